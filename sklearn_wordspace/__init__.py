@@ -1,0 +1,1 @@
+"""Word and document vectors learned from your own text, as scikit-learn estimators."""

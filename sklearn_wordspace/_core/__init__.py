@@ -1,0 +1,1 @@
+"""Plumbing that every subject shares: compiling, threads, random numbers, parameter checks."""

@@ -1,0 +1,1 @@
+"""Judging, describing and drawing clusters."""

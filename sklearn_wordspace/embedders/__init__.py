@@ -1,0 +1,1 @@
+"""Estimators that turn a corpus into word vectors."""

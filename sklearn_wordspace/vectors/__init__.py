@@ -1,0 +1,1 @@
+"""Word vectors: queries, evaluation and files."""
