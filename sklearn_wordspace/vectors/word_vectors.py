@@ -1,20 +1,206 @@
 """A vector for each word."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sklearn_wordspace.vectors.neighbours import inverse_norms, nearest_rows, unit_rows
+from sklearn_wordspace.vectors.spelling import unknown_word_error
+from sklearn_wordspace.vectors.validation import check_count, check_matrix, check_words
+
+Term = str | np.ndarray
+Neighbours = list[tuple[str, float]]
+
 
 class WordVectors:
-    """A vector for each word."""
+    """A vector for each word, with queries, evaluation and files. Immutable.
+
+    A word whose vector is all zeros had no context. It neither is nor has a neighbour, and its
+    similarity to every word is 0.
+
+    Parameters
+    ----------
+    words : iterable of str
+        Distinct words, by convention the most frequent first.
+    matrix : array-like of shape (n_words, n_components)
+        Finite numbers. They are copied, unless they are a read-only float32 memory map.
+
+    Attributes
+    ----------
+    words : tuple of str
+    matrix : read-only float32 ndarray of shape (n_words, n_components)
+
+    Examples
+    --------
+    >>> vectors = WordVectors(
+    ...     ["man", "woman", "king", "queen"], [[4, 0, 0], [0, 4, 0], [4, 0, 3], [0, 4, 3]]
+    ... )
+    >>> vectors["king"]
+    array([4., 0., 3.], dtype=float32)
+    >>> "king" in vectors, len(vectors), vectors[["man", "woman"]].shape
+    (True, 4, (2, 3))
+    """
+
+    words: tuple[str, ...]
+    matrix: np.ndarray
 
     def __init__(self, words: Iterable[str], matrix: ArrayLike) -> None:
-        self.words = tuple(words)
-        self.matrix = np.ascontiguousarray(matrix, dtype=np.float32)
+        self._fill(words, matrix, copy=True)
+
+    def _fill(self, words: Iterable[str], matrix: ArrayLike, *, copy: bool) -> Self:
+        words = check_words(words)
+        vars(self).update(words=words, matrix=check_matrix(matrix, words, copy=copy))
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"words": self.words, "matrix": self.matrix}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._fill(state["words"], state["matrix"], copy=False)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # `clone` deep-copies parameters, and pretrained vectors run to gigabytes.
+        return self
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("WordVectors is immutable. Make a new WordVectors(words, matrix).")
+
+    def __repr__(self) -> str:
+        word = repr(self.words[0][:30]) if self.words else "word"
+        return (
+            f"<WordVectors: {len(self):,} words × {self.matrix.shape[1]:,} components. "
+            f"Ask for [{word}], .most_similar({word}), .words, .matrix or .save(path)>"
+        )
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and word in self.vocabulary
+
+    def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
+        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+            return self.matrix[self._row(words)]
+        return self.matrix[[self._row(word) for word in words]]
 
     @cached_property
     def vocabulary(self) -> dict[str, int]:
-        """Each word's row in `matrix`."""
-        return {word: row for row, word in enumerate(self.words)}
+        """Each word's row in `matrix`. The dict is shared, so leave it unchanged."""
+        return dict(zip(self.words, range(len(self)), strict=True))
+
+    @cached_property
+    def _inverse_norms(self) -> np.ndarray:
+        return inverse_norms(self.matrix)
+
+    def _row(self, word: Any) -> int:
+        if word not in self:
+            raise unknown_word_error(word, self.words)
+        return self.vocabulary[word]
+
+    def similarity(self, first: str, second: str) -> float:
+        """Return the cosine between two words' vectors.
+
+        Examples
+        --------
+        >>> round(WordVectors(["cat", "dog"], [[1, 0], [4, 3]]).similarity("cat", "dog"), 3)
+        0.8
+        """
+        units = unit_rows(self[[first, second]])
+        return float(np.clip(units[0] @ units[1], -1, 1))
+
+    def most_similar(
+        self, positive: Term | Iterable[Term], negative: Term | Iterable[Term] = (), topn: int = 10
+    ) -> Neighbours:
+        """Find the words nearest to the sum of `positive` minus the sum of `negative`.
+
+        Parameters
+        ----------
+        positive, negative : str, ndarray, or list of them
+            As in gensim, a word counts at unit length and is left out of the result, while a
+            vector counts as it is.
+        topn : int, default=10
+            The most words to return.
+
+        Returns
+        -------
+        list of (word, cosine), nearest first
+
+        Examples
+        --------
+        >>> vectors = WordVectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+        >>> vectors.most_similar("cat")
+        [('dog', 0.8), ('car', 0.0)]
+        """
+        return self._search([(_terms(positive), _terms(negative))], topn)[0]
+
+    def most_similar_batch(
+        self, queries: Iterable[Term | Iterable[Term]], topn: int = 10
+    ) -> list[Neighbours]:
+        """Return ``most_similar(query, topn=topn)`` for each query, much faster than a loop.
+
+        Examples
+        --------
+        >>> vectors = WordVectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+        >>> vectors.most_similar_batch(["cat", "dog"], topn=1)  # doctest: +ELLIPSIS
+        [[('dog', 0.8)], [('cat', 0.8...)]]
+        """
+        if isinstance(queries, str):
+            raise TypeError("queries must be a list. For one word, call most_similar(word).")
+        return self._search([(_terms(query), []) for query in queries], topn)
+
+    def analogy(self, a: str, b: str, c: str, topn: int = 10) -> Neighbours:
+        """Complete "`a` is to `b` as `c` is to …" with the words nearest to b − a + c.
+
+        Examples
+        --------
+        >>> vectors = WordVectors(
+        ...     ["man", "woman", "king", "queen"], [[4, 0, 0], [0, 4, 0], [4, 0, 3], [0, 4, 3]]
+        ... )
+        >>> vectors.analogy("man", "woman", "king")[0][0]
+        'queen'
+        """
+        return self.most_similar([b, c], [a], topn)
+
+    def _search(self, queries: list[tuple[list[Term], list[Term]]], topn: int) -> list[Neighbours]:
+        topn = check_count(topn, "topn")
+        targets = np.zeros((len(queries), self.matrix.shape[1]))
+        asked = []
+        for target, (positive, negative) in zip(targets, queries, strict=True):
+            if not positive and not negative:
+                raise ValueError("The query is empty. Give at least one word or vector.")
+            target += sum(map(self._vector, positive)) - sum(map(self._vector, negative))
+            asked.append({self._row(term) for term in positive + negative if isinstance(term, str)})
+        depth = topn + max(map(len, asked), default=0)
+        rows, cosines = nearest_rows(self.matrix, self._inverse_norms, targets, depth)
+        return [
+            [
+                (self.words[row], cosine)
+                for row, cosine in zip(found, scores, strict=True)
+                if row >= 0 and row not in skipped
+            ][:topn]
+            for found, scores, skipped in zip(rows.tolist(), cosines.tolist(), asked, strict=True)
+        ]
+
+    def _vector(self, term: Term) -> np.ndarray:
+        if isinstance(term, str):
+            return unit_rows(self[[term]])[0]
+        vector = np.asarray(term)
+        shape = self.matrix.shape[1:]
+        if vector.shape != shape or vector.dtype.kind not in "iuf" or not np.isfinite(vector).all():
+            raise ValueError(
+                f"A query takes words, and finite NumPy vectors of shape {shape}; got {term!r:.60}."
+            )
+        return vector.astype(np.float64)
+
+
+def _terms(query: Any) -> list[Term]:
+    is_vector = isinstance(query, np.ndarray) and query.ndim == 1 and query.dtype.kind in "iuf"
+    if is_vector or isinstance(query, str | bytes) or not isinstance(query, Iterable):
+        return [] if query is None else [query]
+    return list(query)

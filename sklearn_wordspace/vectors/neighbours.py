@@ -1,0 +1,75 @@
+"""Exact search for the rows of a matrix that are nearest by cosine."""
+
+import numpy as np
+
+from sklearn_wordspace._core.jit import inline, kernel
+from sklearn_wordspace._core.threads import serial_blas, spans, thread_map
+
+_QUERIES_PER_TASK = 256
+# Dot products are taken in tiles of this many, which are still in cache when they are ranked.
+_TILE_SIZE = 1 << 18
+
+
+def inverse_norms(matrix: np.ndarray) -> np.ndarray:
+    """Return 1 / length for each row, and 0 for a row of zeros."""
+    norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))
+    return np.divide(1.0, norms, out=np.zeros_like(norms), where=norms > 0)
+
+
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    """Scale each row to length 1, in float64. A row of zeros stays as it is."""
+    return matrix * inverse_norms(matrix)[:, None]
+
+
+def nearest_rows(
+    matrix: np.ndarray, scales: np.ndarray, queries: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each query's `count` nearest rows and their cosines, best first, ties by row.
+
+    `scales` is ``inverse_norms(matrix)``. A zero vector has no direction, so it neither is nor has
+    a neighbour. Places that cannot be filled hold row -1.
+    """
+    units = unit_rows(queries).astype(np.float32)
+    shape = (len(units), max(1, min(count, len(matrix))))
+    rows, cosines = np.full(shape, -1, dtype=np.int64), np.full(shape, -np.inf)
+
+    def search(task: slice) -> None:
+        for tile in spans(len(matrix), _TILE_SIZE // len(units[task])):
+            with np.errstate(over="ignore", invalid="ignore"):
+                dots = units[task] @ matrix[tile].T
+            _keep_best(dots, scales[tile], tile.start, rows[task], cosines[task])
+
+    with serial_blas():
+        list(thread_map(search, spans(len(units), _QUERIES_PER_TASK)))
+    rows[~units.any(axis=1)] = -1
+    order = np.lexsort((rows, -cosines))
+    return np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1).clip(-1, 1)
+
+
+@kernel
+def _keep_best(
+    dots: np.ndarray, scales: np.ndarray, first_row: int, rows: np.ndarray, cosines: np.ndarray
+) -> None:
+    """Offer a tile to each query's heap, whose root is the worst neighbour kept so far."""
+    for query in range(len(dots)):
+        products, kept_rows, kept_cosines = dots[query], rows[query], cosines[query]
+        worst = kept_cosines[0]
+        for column in range(len(products)):
+            cosine = products[column] * scales[column]
+            if cosine > worst and scales[column] > 0:
+                _replace_root(kept_rows, kept_cosines, first_row + column, cosine)
+                worst = kept_cosines[0]
+
+
+@inline
+def _replace_root(rows: np.ndarray, cosines: np.ndarray, row: int, cosine: float) -> None:
+    node, child = 0, 1
+    while child < len(rows):
+        other = child + 1
+        if other < len(rows) and (cosines[other], rows[child]) < (cosines[child], rows[other]):
+            child = other
+        if cosine <= cosines[child]:  # Rows come in order, so the newcomer loses a tie.
+            break
+        rows[node], cosines[node] = rows[child], cosines[child]
+        node, child = child, 2 * child + 1
+    rows[node], cosines[node] = row, cosine
