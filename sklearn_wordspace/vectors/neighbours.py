@@ -8,6 +8,7 @@ from sklearn_wordspace._core.threads import serial_blas, spans, thread_map
 _QUERIES_PER_TASK = 256
 # Dot products are taken in tiles of this many, which are still in cache when they are ranked.
 _TILE_SIZE = 1 << 18
+_RUN = 256
 
 
 def inverse_norms(matrix: np.ndarray) -> np.ndarray:
@@ -53,12 +54,16 @@ def _keep_best(
     """Offer a tile to each query's heap, whose root is the worst neighbour kept so far."""
     for query in range(len(dots)):
         products, kept_rows, kept_cosines = dots[query], rows[query], cosines[query]
-        worst = kept_cosines[0]
-        for column in range(len(products)):
-            cosine = products[column] * scales[column]
-            if cosine > worst and scales[column] > 0:
-                _replace_root(kept_rows, kept_cosines, first_row + column, cosine)
-                worst = kept_cosines[0]
+        for start in range(0, len(products), _RUN):
+            run, run_scales = products[start : start + _RUN], scales[start : start + _RUN]
+            # Few runs hold a contender, and a loop without branches finds that out with SIMD.
+            contenders, worst = 0, kept_cosines[0]
+            for column in range(len(run)):
+                contenders += run[column] * run_scales[column] > worst
+            for column in range(len(run) if contenders else 0):
+                cosine = run[column] * run_scales[column]
+                if cosine > kept_cosines[0] and run_scales[column] > 0:
+                    _replace_root(kept_rows, kept_cosines, first_row + start + column, cosine)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""What to say about a word that has no vector."""
+"""Matching a word to other spellings of it."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -8,9 +8,14 @@ from difflib import get_close_matches
 _FUZZY_CANDIDATES = 30_000
 
 
+def compose(word: str) -> str:
+    """Map the normal forms of a word to one string."""
+    return unicodedata.normalize("NFC", word)
+
+
 def fold(word: str) -> str:
     """Map the spellings of a word that differ only in case or normal form to one string."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).casefold())
+    return compose(unicodedata.normalize("NFD", word).casefold())
 
 
 def unknown_word_error(word: object, words: Sequence[str]) -> Exception:

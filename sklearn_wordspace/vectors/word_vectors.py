@@ -7,8 +7,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sklearn_wordspace.vectors.evaluation import Evaluation, score_analogies, score_word_pairs
+from sklearn_wordspace.vectors.files import read_vectors, write_vectors
 from sklearn_wordspace.vectors.neighbours import inverse_norms, nearest_rows, unit_rows
 from sklearn_wordspace.vectors.spelling import unknown_word_error
+from sklearn_wordspace.vectors.streams import FilePath
 from sklearn_wordspace.vectors.validation import check_count, check_matrix, check_words
 
 Term = str | np.ndarray
@@ -166,6 +169,96 @@ class WordVectors:
         'queen'
         """
         return self.most_similar([b, c], [a], topn)
+
+    def evaluate_analogies(
+        self,
+        path: FilePath,
+        *,
+        max_words: int = 300_000,
+        ignore_case: bool = True,
+        encoding: str = "utf-8",
+    ) -> Evaluation:
+        """Measure the share of analogies that `analogy` answers correctly, as gensim does.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A question per line, such as ``man woman king queen``, under optional ``: section``
+            lines.
+        max_words : int, default=300_000
+            Use only this many of the first words. Questions with other words are skipped.
+        ignore_case : bool, default=True
+            Let the first of a word's spellings stand for all of them.
+        encoding : str, default="utf-8"
+
+        Returns
+        -------
+        Evaluation
+        """
+        top = slice(check_count(max_words, "max_words"))
+        return score_analogies(path, encoding, self.words[top], self.matrix[top], ignore_case)
+
+    def evaluate_word_pairs(
+        self,
+        path: FilePath,
+        *,
+        max_words: int = 300_000,
+        ignore_case: bool = True,
+        encoding: str = "utf-8",
+    ) -> Evaluation:
+        """Measure Spearman's correlation between `similarity` and a file of rated word pairs.
+
+        Each line holds two words and a number. The parameters and the result are those of
+        `evaluate_analogies`.
+        """
+        top = slice(check_count(max_words, "max_words"))
+        return score_word_pairs(path, encoding, self.words[top], self.matrix[top], ignore_case)
+
+    @classmethod
+    def load(
+        cls,
+        path: FilePath,
+        format: str | None = None,
+        *,
+        mmap: bool = False,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+    ) -> Self:
+        """Read a vector file, plain or gzipped. Nothing in it is ever run as code.
+
+        Parameters
+        ----------
+        path : str or path-like
+        format : {"wordspace", "word2vec", "word2vec-binary", "glove"}, optional
+            By default, detected from the file's contents.
+        mmap : bool, default=False
+            Map a "wordspace" file's matrix into memory, so that processes share one copy.
+        encoding, errors : str
+            How to decode the words of the other formats, as for `bytes.decode`.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     WordVectors(["cat", "dog"], [[1, 0], [4, 3]]).save(f"{folder}/pets.txt.gz")
+        ...     WordVectors.load(f"{folder}/pets.txt.gz").words
+        ('cat', 'dog')
+        """
+        words, matrix = read_vectors(path, format, mmap, encoding, errors)
+        return cls.__new__(cls)._fill(words, matrix, copy=False)
+
+    def save(self, path: FilePath, format: str | None = None) -> None:
+        """Write a file that `load` reads back exactly. An old file stays until the new is whole.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A name that ends in ``.gz`` is gzipped.
+        format : {"wordspace", "word2vec", "word2vec-binary", "glove"}, optional
+            By default "word2vec" for ``.txt`` and ``.vec``, "word2vec-binary" for ``.bin``, and
+            otherwise "wordspace", an ``.npz`` archive and the only one that takes any word.
+        """
+        write_vectors(path, format, self.words, self.matrix)
 
     def _search(self, queries: list[tuple[list[Term], list[Term]]], topn: int) -> list[Neighbours]:
         topn = check_count(topn, "topn")
