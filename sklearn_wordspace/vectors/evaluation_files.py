@@ -10,6 +10,8 @@ from sklearn_wordspace.vectors.streams import FilePath, reading
 
 _MAX_LINE = 10_000
 _RATING = re.compile(r"[-+]?(\d{1,30}[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", re.ASCII)
+# Starts with a letter, and is neither a missing rating nor a mistyped one.
+_COLUMN_NAME = re.compile(r"(?i)(?!(nan?|n/a|inf|infinity|null|none)$|.*\d[.,]\d)[^\W\d]")
 _BLANK = " \t\n,;"
 
 
@@ -32,16 +34,19 @@ def read_word_pairs(path: FilePath, encoding: str) -> list[tuple[list[str], floa
     """Return each pair's words and rating. Titles and column names above them are skipped."""
     pairs = []
     with reading(path) as stream:
-        title = None
+        title, named = None, False
         for number, line in _lines(stream, encoding):
             rows = list(_splittings(line))
             row = next((row for row in rows if len(row) == 3 and _RATING.fullmatch(row[2])), None)
             if row and title is None:
                 pairs.append((row[:2], float(row[2].replace(",", "."))))
-            elif row or pairs:
+            elif row or pairs or named:
                 raise _bad_line(*(title or (number, line)), "two words and a number")
-            elif any(len(row) == 3 and row[2][:1].isalpha() for row in rows):
-                title = None  # Column names, so what stood above them was not faulty data.
+            elif any(len(row) == 3 and _COLUMN_NAME.match(row[2]) for row in rows):
+                title, named = (
+                    None,
+                    True,
+                )  # Column names, so what stood above them was not faulty data.
             else:
                 title = title or (number, line)
         if title:

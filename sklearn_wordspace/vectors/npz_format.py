@@ -79,8 +79,6 @@ def read_npz(stream: BinaryIO, mmap: bool) -> tuple[list[str], np.ndarray]:
         OSError,
         OverflowError,
         RuntimeError,
-        SyntaxError,
-        TokenError,
         TypeError,
         UnicodeError,
     ) as error:
@@ -96,9 +94,12 @@ def _read_member(
         raise ValueError(f"Its member {name} is compressed. Zip the members without compression.")
     dtype, axes = _MEMBERS[name]
     with archive.open(info) as member:
-        if npy.read_magic(member) != (1, 0):
-            raise zipfile.BadZipFile(f"{name} is not in version 1.0 of the .npy format")
-        shape, fortran_order, found = npy.read_array_header_1_0(member)
+        try:
+            if npy.read_magic(member) != (1, 0):
+                raise ValueError("another version")
+            shape, fortran_order, found = npy.read_array_header_1_0(member)
+        except (ValueError, SyntaxError, TokenError) as error:
+            raise zipfile.BadZipFile(f"{name} has no valid .npy 1.0 header") from error
         if found != dtype or len(shape) != axes or fortran_order or min(shape, default=0) < 0:
             raise zipfile.BadZipFile(f"{name} has dtype {found} and shape {shape}")
         size = member.tell() + math.prod(shape) * found.itemsize

@@ -18,7 +18,7 @@ MAX_COMPONENTS = 65_536
 MAX_LINE_BYTES = 2 << 20
 # Real vectors shrink 2 to 5 times. Small files are exempt, since they can do no harm.
 MAX_EXPANSION = 50
-_EXEMPT_BYTES = 16 << 20
+_EXEMPT_BYTES = 4 << 20
 BLOCK_BYTES = 1 << 20
 
 

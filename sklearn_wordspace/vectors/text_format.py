@@ -32,7 +32,9 @@ def read_text(stream: BinaryIO, has_header: bool, encoding: str, errors: str) ->
     rows = Rows(width)
     parse = partial(_parse_block, width=width)
     for data, found, matrix, bad in thread_map(parse, chain([(line, block)], blocks)):
-        rows.extend([data[start:end] for _, start, end in found], matrix, encoding, errors)
+        rows.extend(
+            [data[start:end] for start, end in zip(*found, strict=True)], matrix, encoding, errors
+        )
         if bad:
             raise ValueError(_explain(*bad, len(rows.words) + 1, width))
         if promised is not None and len(rows.words) > promised + 1:
@@ -80,7 +82,7 @@ def _parse_block(
     matrix = np.empty((min(len(line_ends), len(block) // (2 * width)), width), np.float32)
     found, line = parse_lines(data, line_ends, matrix)
     bad = None if line < 0 else (first_line + line, block.split(b"\n", line + 1)[line])
-    return block, found.tolist(), matrix[: len(found)], bad
+    return block, found[:, 1:].T.tolist(), matrix[: len(found)], bad
 
 
 def _explain(line: int, text: bytes, row: int, width: int) -> str:

@@ -1,0 +1,102 @@
+import gzip
+
+import numpy as np
+import pytest
+
+from sklearn_wordspace.vectors.evaluation_files import read_analogies, read_word_pairs
+from sklearn_wordspace.vectors.word_vectors import WordVectors
+
+
+@pytest.mark.parametrize("ignore_case", [True, False])
+@pytest.mark.parametrize("max_words", [200, 300])
+def test_analogy_scores_match_gensim(vectors, keyed, write, ignore_case, max_words):
+    lines = []
+    for index, picks in enumerate(np.random.default_rng(1).integers(0, 230, (200, 3))):
+        a, b, c = (f"w{row}" for row in picks)
+        answer = keyed.most_similar([b, c], [a])[index % 2][0]
+        lines += [f": part{index}"] * (index % 100 == 0)
+        lines.append(f"{a.upper() if index % 7 == 0 else a} {b} {c} {answer}")
+    path = write("\n".join(lines))
+    score, sections = keyed.evaluate_word_analogies(path, max_words, ignore_case)
+    result = vectors.evaluate_analogies(path, max_words=max_words, ignore_case=ignore_case)
+    assert result.score == pytest.approx(score) and 0.3 < score < 0.9
+    for part, theirs in zip([*result.sections.values(), result], sections, strict=True):
+        assert part.n_scored == len(theirs["correct"]) + len(theirs["incorrect"])
+    assert result.coverage == result.n_scored / 200
+
+
+def test_another_spelling_of_a_given_word_is_no_answer(write):
+    matrix = [[4, 0, 0], [0, 4, 0], [4, 0, 3], [0, 4, 3], [-1, 5, 3]]
+    vectors = WordVectors(["man", "woman", "king", "queen", "King"], matrix)
+    assert vectors.analogy("man", "woman", "king")[0][0] == "King"
+    assert vectors.evaluate_analogies(write("man woman king queen")).score == 1
+
+
+def test_word_pair_scores_match_gensim(vectors, keyed, write):
+    picks = np.random.default_rng(2).integers(0, [[150, 170, 9]] * 80)
+    path = write("".join(f"W{a}\tw{b + 150}\t{rating}\n" for a, b, rating in picks))
+    _, spearman, unknown_percent = keyed.evaluate_word_pairs(path)
+    result = vectors.evaluate_word_pairs(path)
+    assert result.score == pytest.approx(spearman[0])
+    assert result.coverage == pytest.approx(1 - unknown_percent / 100) and result.coverage < 1
+
+
+def test_no_known_item_scores_nan_and_an_empty_file_is_refused(vectors, write):
+    for evaluate, line in (
+        (vectors.evaluate_analogies, "a b c d"),
+        (vectors.evaluate_word_pairs, "a b 1"),
+        (WordVectors([], np.empty((0, 2))).evaluate_analogies, "a b c d"),
+    ):
+        result = evaluate(write(line))
+        assert np.isnan(result.score) and result.coverage == 0
+        with pytest.raises(ValueError, match="no questions"):
+            evaluate(write("# nothing\n"))
+
+
+def test_accents_match_in_either_normal_form(vectors, write):
+    assert vectors.evaluate_word_pairs(write("cafe\u0301 w1 1"), ignore_case=False).coverage == 1
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "café\ttea\t7.5\ncat\tdog\t3",
+        "\ufeffcafé tea  7.5 \r\n\r\ncat dog 3\r\n\r\n",
+        "# comment\rcafé\ttea\t7.5\rcat\tdog\t3\r",
+        'Word 1,Word 2,Human (mean)\n"café", "tea","7.5"\ncat,dog,3,\n,,\n',
+        "My pairs\n\na;b;rating\ncafé;tea;7,5\ncat;dog;3\n",
+        gzip.compress("café tea 7.5\ncat dog 3".encode()),
+    ],
+)
+def test_word_pairs_as_people_save_them(write, content):
+    assert read_word_pairs(write(content), "utf-8") == [(["café", "tea"], 7.5), (["cat", "dog"], 3)]
+
+
+@pytest.mark.parametrize(
+    "content", [": x\na b c d", "\ufeff: x\r\n\r\n a\tb\tc\td \r\n", ":x,,,\na,b,c,d\n"]
+)
+def test_analogies_as_people_save_them(write, content):
+    assert read_analogies(write(content), "utf-8") == [("x", ["a", "b", "c", "d"])]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a b 1\nc d\n", "Line 2"),
+        ("a b\nc d 1\n", "Line 1"),
+        ("a b NaN\nc d 1\n", "Line 1"),
+        ("a,b,about 6.5\nc,d,1\n", "Line 1"),
+        ("1 a b\n2 c d\n", "Line 2"),
+        ("a b 1 2\n", "Line 1"),
+        ("café tea 1".encode("cp1252"), "encoding="),
+        pytest.param("a" * 20_000, "10,000 characters", id="long"),
+    ],
+)
+def test_faulty_word_pairs_are_never_skipped(write, content, message):
+    with pytest.raises(ValueError, match=message):
+        read_word_pairs(write(content), "utf-8")
+
+
+def test_a_faulty_analogy_gives_its_line(write):
+    with pytest.raises(ValueError, match="Line 2 should hold four words"):
+        read_analogies(write(": x\na b c\n"), "utf-8")
