@@ -10,6 +10,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ImportError as error:
         raise ImportError(
-            f"This feature needs {module.partition('.')[0]}. Install sklearn-wordspace with its "
+            f"This feature needs {error.name or module}. Install sklearn-wordspace with its "
             f'"{extra}" extra: pip install ".[{extra}]" in a copy of the project.'
         ) from error

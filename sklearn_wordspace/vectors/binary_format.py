@@ -5,10 +5,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from sklearn_wordspace._core.jit import kernel
-from sklearn_wordspace._core.threads import spans
-from sklearn_wordspace.vectors.rows import Rows, parse_header, rows_per_block, surplus_error
-from sklearn_wordspace.vectors.streams import BLOCK_BYTES, MAX_LINE_BYTES
+from .._core.jit import kernel
+from .._core.threads import spans
+from .rows import Rows, parse_header, rows_per_block, surplus_error
+from .streams import BLOCK_BYTES, MAX_LINE_BYTES
 
 _NEWLINE, _SPACE = b"\n "
 

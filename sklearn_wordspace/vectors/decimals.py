@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from sklearn_wordspace._core.jit import inline, kernel
+from .._core.jit import inline, kernel
 
 _TAB, _NEWLINE, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _E = b"\t\n +-.0e"
 _LOWERCASE_BIT = 0x20

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sklearn_wordspace.vectors.evaluation_files import read_analogies, read_word_pairs
-from sklearn_wordspace.vectors.neighbours import inverse_norms, nearest_rows, unit_rows
-from sklearn_wordspace.vectors.spelling import compose, fold
-from sklearn_wordspace.vectors.streams import FilePath
+from .evaluation_files import read_analogies, read_word_pairs
+from .neighbours import inverse_norms, nearest_rows, unit_rows
+from .spelling import compose, fold
+from .streams import FilePath
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from sklearn_wordspace.vectors.streams import FilePath, reading
+from .streams import FilePath, reading
 
 _MAX_LINE = 10_000
 _RATING = re.compile(r"[-+]?(\d{1,30}[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", re.ASCII)

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from sklearn_wordspace.vectors import npz_format
-from sklearn_wordspace.vectors.binary_format import format_binary, read_binary
-from sklearn_wordspace.vectors.rows import check_width, check_writable, match_header
-from sklearn_wordspace.vectors.streams import FilePath, is_gzipped, reading, writing
-from sklearn_wordspace.vectors.text_format import format_text, looks_numeric, read_text
+from .binary_format import format_binary, read_binary
+from .rows import check_width, check_writable, match_header
+from .streams import FilePath, is_gzipped, reading, writing
+from .text_format import format_text, looks_numeric, read_text
 
 FORMATS = ("wordspace", "word2vec", "word2vec-binary", "glove")
 _FORMAT_OF_SUFFIX = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary"}

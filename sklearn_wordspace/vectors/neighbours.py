@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sklearn_wordspace._core.jit import inline, kernel
-from sklearn_wordspace._core.threads import serial_blas, spans, thread_map
+from .._core.jit import inline, kernel
+from .._core.threads import serial_blas, spans, thread_map
 
 _QUERIES_PER_TASK = 256
 # Dot products are taken in tiles of this many, which are still in cache when they are ranked.

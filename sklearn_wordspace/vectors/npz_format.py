@@ -12,7 +12,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.lib import format as npy
 
-from sklearn_wordspace.vectors.streams import is_gzipped
+from .streams import is_gzipped
 
 MAGIC = b"PK\x03\x04"
 _VERSION = 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sklearn_wordspace.vectors.streams import BLOCK_BYTES, MAX_COMPONENTS, decode
+from .streams import BLOCK_BYTES, MAX_COMPONENTS, decode
 
 match_header = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|\Z)"

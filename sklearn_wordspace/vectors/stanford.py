@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from sklearn_wordspace._core.threads import spans
-from sklearn_wordspace.vectors.rows import check_writable
-from sklearn_wordspace.vectors.streams import (
+from .._core.threads import spans
+from .rows import check_writable
+from .streams import (
     BLOCK_BYTES,
     FilePath,
     decode,
@@ -17,8 +17,8 @@ from sklearn_wordspace.vectors.streams import (
     reading,
     writing,
 )
-from sklearn_wordspace.vectors.validation import check_words
-from sklearn_wordspace.vectors.word_vectors import WordVectors
+from .validation import check_words
+from .word_vectors import WordVectors
 
 _RECORD = np.dtype([("row", "<i4"), ("column", "<i4"), ("count", "<f8")])
 _MAX_WORD_BYTES = 999  # The tool cuts longer words.

@@ -10,10 +10,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from sklearn_wordspace._core.threads import spans, thread_map
-from sklearn_wordspace.vectors.decimals import MAX_NUMBER_BYTES, format_rows, parse_lines
-from sklearn_wordspace.vectors.rows import Rows, check_width, parse_header, rows_per_block
-from sklearn_wordspace.vectors.streams import line_blocks
+from .._core.threads import spans, thread_map
+from .decimals import MAX_NUMBER_BYTES, format_rows, parse_lines
+from .rows import Rows, check_width, parse_header, rows_per_block
+from .streams import line_blocks
 
 # Loose on purpose: it sizes rows up, so that the kernel's refusal can name the faulty value.
 looks_numeric = re.compile(rb"(?i)[-+]?(?:[.,]?\d[-+.,\de]*|nan|inf)").fullmatch

@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sklearn_wordspace.vectors.evaluation import Evaluation, score_analogies, score_word_pairs
-from sklearn_wordspace.vectors.files import read_vectors, write_vectors
-from sklearn_wordspace.vectors.neighbours import inverse_norms, nearest_rows, unit_rows
-from sklearn_wordspace.vectors.spelling import unknown_word_error
-from sklearn_wordspace.vectors.streams import FilePath
-from sklearn_wordspace.vectors.validation import check_count, check_matrix, check_words
+from .evaluation import Evaluation, score_analogies, score_word_pairs
+from .files import read_vectors, write_vectors
+from .neighbours import inverse_norms, nearest_rows, unit_rows
+from .spelling import unknown_word_error
+from .streams import FilePath
+from .validation import check_count, check_matrix, check_words
 
 Term = str | np.ndarray
 Neighbours = list[tuple[str, float]]

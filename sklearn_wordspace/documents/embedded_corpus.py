@@ -1,0 +1,107 @@
+"""Tokenized documents together with word vectors."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..text.batches import Batches, coverage
+from ..text.corpus import Corpus
+from ..vectors.word_vectors import WordVectors
+from .pooling import Pooling, pool
+
+
+class EmbeddedCorpus:
+    """Documents and the vectors of their words; what an embedder's ``transform`` returns.
+
+    :class:`DocumentVectorizer` turns it into features. ``np.asarray`` of it is each document's
+    plain mean vector, so an embedder can also feed another estimator directly. It has a row for
+    each document: ``len`` counts them and ``embedded[rows]`` selects some.
+
+    Parameters
+    ----------
+    corpus : Corpus
+        The documents. Their tokens are matched to `vectors` by word.
+    vectors : WordVectors
+        The word vectors.
+
+    Examples
+    --------
+    >>> vectors = WordVectors(["b", "a"], [[0, 2], [4, 0]])
+    >>> np.asarray(EmbeddedCorpus(Corpus([0, 1, 0], [0, 2, 3], ["a", "b"]), vectors))
+    array([[2., 1.],
+           [4., 0.]], dtype=float32)
+    """
+
+    _batches: Batches
+    _vectors: WordVectors
+    _n_jobs: int | None
+
+    def __init__(self, corpus: Corpus, vectors: WordVectors) -> None:
+        if not isinstance(corpus, Corpus) or not isinstance(vectors, WordVectors):
+            raise TypeError(
+                "EmbeddedCorpus takes a Corpus and a WordVectors; got "
+                f"{type(corpus).__name__} and {type(vectors).__name__}."
+            )
+        self._batches, self._vectors, self._n_jobs = corpus._batches, vectors, corpus._n_jobs
+
+    @classmethod
+    def _assemble(
+        cls, batches: Batches, vectors: WordVectors, n_jobs: int | None
+    ) -> "EmbeddedCorpus":
+        self = cls.__new__(cls)
+        self._batches, self._vectors, self._n_jobs = batches, vectors, n_jobs
+        return self
+
+    def __len__(self) -> int:
+        return len(self._batches)
+
+    def __getitem__(self, rows: Any) -> "EmbeddedCorpus":
+        return self._assemble(self._batches.take(rows), self._vectors, self._n_jobs)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False:
+            raise ValueError("An EmbeddedCorpus computes its array, so copy=False cannot be met.")
+        self._batches.local("Converting an EmbeddedCorpus to an array (add a DocumentVectorizer)")
+        return np.asarray(self._pool(Pooling.plain(self.shape[1])), dtype)
+
+    def __repr__(self) -> str:
+        return (
+            f"<EmbeddedCorpus of {len(self):,} documents in {self.shape[1]} dimensions: pass it to "
+            "DocumentVectorizer or np.asarray, or ask for .vectors, .term_counts or .coverage>"
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Documents × components."""
+        return len(self), self._vectors.matrix.shape[1]
+
+    @property
+    def ndim(self) -> int:
+        """Always 2."""
+        return 2
+
+    @property
+    def vectors(self) -> WordVectors:
+        """The word vectors."""
+        return self._vectors
+
+    @property
+    def term_counts(self) -> sparse.csr_matrix:
+        """The sparse matrix of counts: documents × the words of `vectors`."""
+        batch = self._batches.local("EmbeddedCorpus.term_counts")
+        return batch.known(self._vectors.vocabulary).term_counts(len(self._vectors))
+
+    @property
+    def coverage(self) -> np.ndarray:
+        """The share of each document's tokens that have a vector; 0 if it has no tokens."""
+        return coverage(self._batches, self._vectors.vocabulary)
+
+    def _pool(self, pooling: Pooling) -> Any:
+        like = np.empty((0, self.shape[1]), np.float32)
+        return self._batches.stack(pool, like, self._vectors, pooling, self._threads)
+
+    @property
+    def _threads(self) -> int | None:
+        """Dask runs a task on each core already."""
+        return self._n_jobs if self._batches.runner.local else 1

@@ -1,0 +1,192 @@
+"""Averaging word vectors into document vectors."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.jit import helper, kernel
+from .._core.threads import thread_map
+from ..text.stream import Batch, look_up
+from ..vectors.word_vectors import WordVectors
+
+_TOKENS_PER_TASK = 1 << 17
+
+
+class Pooling(NamedTuple):
+    """Everything besides the word vectors that turns tokens into a document vector."""
+
+    #: τ.
+    center: np.ndarray
+    #: Orthonormal rows to project out.
+    components: np.ndarray
+    #: Places in `weights`, whose last entry serves all other words.
+    vocabulary: Mapping[str, int]
+    weights: np.ndarray
+    #: Whether a word that a document has n times counts 1 + log n times.
+    damp: bool = False
+    normalize: bool = False
+
+    @classmethod
+    def plain(cls, n_components: int) -> "Pooling":
+        """Return the settings that give the plain mean."""
+        return cls(np.zeros(n_components), np.zeros((0, n_components)), {}, np.ones(1))
+
+
+def pool(batch: Batch, vectors: WordVectors, pooling: Pooling, n_jobs: int | None) -> np.ndarray:
+    """Return a float32 vector for each document."""
+    ids, offsets = batch.stream
+    rows = look_up(batch.words, vectors.vocabulary)
+    weights = pooling.weights[look_up(batch.words, pooling.vocabulary)]
+    result = np.zeros((len(offsets) - 1, vectors.matrix.shape[1]), np.float32)
+    # Copies, because the kernel is compiled for writable arrays and a loaded model's may not be.
+    center, components = pooling.center.astype(np.float32), pooling.components.astype(np.float32)
+
+    def pool_documents(span: tuple[int, int]) -> None:
+        bounds, part = offsets[span[0] : span[1] + 1], result[span[0] : span[1]]
+        scratch = np.zeros((2, len(rows) + 1), np.int32)
+        known = np.zeros(len(part), np.bool_)
+        _means(ids, bounds, rows, weights, pooling.damp, vectors.matrix, *scratch, known, part)
+        _adjust(part, known, center, components, pooling.normalize)
+
+    size = max(_TOKENS_PER_TASK, len(rows))
+    cuts = np.searchsorted(offsets, np.arange(0, len(ids), size)).tolist()
+    for _ in thread_map(pool_documents, zip(cuts, [*cuts[1:], len(result)], strict=False), n_jobs):
+        pass
+    return result
+
+
+def damped_counts(batch: Batch) -> np.ndarray:
+    """Return, for each word of the batch, the sum over documents of 1 + log(its count there)."""
+    sums, scratch = np.zeros(len(batch.words)), np.zeros((2, len(batch.words) + 1), np.int32)
+    _sum_damped(*batch.stream, *scratch, sums)
+    return sums
+
+
+def add_to_words(batch: Batch, documents: np.ndarray, vocabulary: Mapping[str, int]) -> np.ndarray:
+    """Return, for each word of `vocabulary`, the sum of the vectors of the documents it is in."""
+    sums = np.zeros((len(vocabulary), documents.shape[1]), np.float32)
+    scratch = np.zeros((2, len(batch.words) + 1), np.int32)
+    _add_to_words(*batch.stream, look_up(batch.words, vocabulary), documents, *scratch, sums)
+    return sums
+
+
+@helper
+def _count_distinct(tokens: np.ndarray, counts: np.ndarray, distinct: np.ndarray) -> int:
+    """Count each word of a document, list each once, and return how many there are."""
+    size = 0
+    for position in range(len(tokens)):
+        word = np.uint32(tokens[position])
+        distinct[np.uint64(size)] = word
+        size += counts[word] == 0
+        counts[word] += 1
+    return size
+
+
+@helper
+def _damp(count: int) -> float:
+    return 1.0 if count == 1 else 1 + np.log(count)
+
+
+@kernel
+def _sum_damped(
+    ids: np.ndarray, offsets: np.ndarray, counts: np.ndarray, distinct: np.ndarray, sums: np.ndarray
+) -> None:
+    for document in range(len(offsets) - 1):
+        tokens = ids[offsets[document] : offsets[document + 1]]
+        for place in range(_count_distinct(tokens, counts, distinct)):
+            word = distinct[place]
+            sums[word] += _damp(counts[word])
+            counts[word] = 0
+
+
+@kernel
+def _add_to_words(
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    rows: np.ndarray,
+    documents: np.ndarray,
+    counts: np.ndarray,
+    distinct: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for document in range(len(documents)):
+        tokens = ids[offsets[document] : offsets[document + 1]]
+        for place in range(_count_distinct(tokens, counts, distinct)):
+            word = np.uint32(distinct[place])
+            counts[word] = 0
+            if rows[word] >= 0:
+                row = np.uint32(rows[word])
+                for k in range(sums.shape[1]):
+                    sums[row, k] += documents[document, k]
+
+
+@kernel
+def _means(
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    damp: bool,
+    matrix: np.ndarray,
+    counts: np.ndarray,
+    distinct: np.ndarray,
+    known: np.ndarray,
+    means: np.ndarray,
+) -> None:
+    """Write the weighted mean of each document's word vectors into `means`.
+
+    Repeats are counted first, which is quicker and keeps float32 sums exact enough at any length.
+    """
+    for document in range(len(means)):
+        tokens = ids[offsets[document] : offsets[document + 1]]
+        total = 0.0
+        for place in range(_count_distinct(tokens, counts, distinct)):
+            word = np.uint32(distinct[place])
+            count, counts[word] = counts[word], 0
+            if rows[word] >= 0:
+                weight = np.float32(weights[word] * (_damp(count) if damp else count))
+                total += weight
+                row = np.uint32(rows[word])
+                for k in range(means.shape[1]):
+                    means[document, k] += weight * matrix[row, k]
+        if total > 0:
+            known[document] = True
+            for k in range(means.shape[1]):
+                means[document, k] /= np.float32(total)
+
+
+@helper
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
+    total = 0.0
+    for k in range(len(first)):
+        total += np.float64(first[k]) * second[k]
+    return total
+
+
+@kernel
+def _adjust(
+    means: np.ndarray,
+    known: np.ndarray,
+    center: np.ndarray,
+    components: np.ndarray,
+    normalize: bool,
+) -> None:
+    """Centre, project and normalize each document that has a known token."""
+    # What is left of a document that equals τ is rounding error, which must not be blown up.
+    negligible = 1e-6 * np.sqrt(_dot(center, center))
+    for document in range(len(means)):
+        if not known[document]:
+            continue
+        vector = means[document]
+        for k in range(len(vector)):
+            vector[k] -= center[k]
+        for index in range(len(components)):
+            along = np.float32(_dot(vector, components[index]))
+            for k in range(len(vector)):
+                vector[k] -= along * components[index, k]
+        if normalize:
+            length = np.sqrt(_dot(vector, vector))
+            scale = 1 / length if length > negligible else 0.0
+            for k in range(len(vector)):
+                vector[k] *= scale

@@ -1,0 +1,104 @@
+"""What every embedder shares: taking documents in, and handing an EmbeddedCorpus on."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
+from sklearn.utils.validation import check_is_fitted
+
+from .._core.checks import check_running
+from .._core.estimator import TextStep
+from .._core.memory import require_memory
+from .._core.runner import Runner
+from ..documents.embedded_corpus import EmbeddedCorpus
+from ..text.batches import Batches
+from ..text.corpus import Corpus
+from ..text.reading import read_documents
+from ..text.vectorizer import CooccurrenceVectorizer
+from ..vectors.word_vectors import WordVectors
+
+#: Far above any useful size; the limit turns a slip of the finger into a quick error.
+MAX_COMPONENTS = 65_536
+
+
+class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
+    """Base class of the embedders. A subclass only says how a Corpus becomes word vectors.
+
+    It stores its parameters in ``__init__`` and implements ``_embed``. It may also have
+    ``_check_parameters``, which runs before any text is read, and the parameters `n_jobs` and
+    `verbose`.
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+        The word vectors.
+    text_rules_ : dict
+        How the training text was tokenized; later text is tokenized in the same way.
+    """
+
+    n_jobs: int | None = None
+    verbose: bool = False
+
+    @abstractmethod
+    def _embed(self, corpus: Corpus) -> WordVectors:
+        """Learn the word vectors, and set any other fitted attributes."""
+
+    def _check_parameters(self) -> None:
+        check_running(self.n_jobs, self.verbose)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn word vectors from a Corpus, or from documents with a default vectorizer."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> EmbeddedCorpus:
+        """Learn word vectors from `X` and return it as an EmbeddedCorpus, reading it once."""
+        self._check_parameters()
+        corpus = self._as_corpus(X)
+        self.vectors_ = self._embed(corpus)
+        self.text_rules_ = corpus._rules
+        return self.transform(corpus)
+
+    def transform(self, X: Any) -> EmbeddedCorpus:
+        """Pair each document of `X`, a Corpus or text, with the word vectors, by word."""
+        check_is_fitted(self, "text_rules_")
+        batches = X._batches if isinstance(X, Corpus) else self._read(X)
+        return EmbeddedCorpus._assemble(batches, self.vectors_, self.n_jobs)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.vectors_.matrix.shape[1]
+
+    def _as_corpus(self, X: Any, **settings: Any) -> Corpus:
+        if isinstance(X, Corpus):
+            return X
+        settings |= {"n_jobs": self.n_jobs, "verbose": self.verbose}
+        return CooccurrenceVectorizer(**settings).fit_transform(X)
+
+    def _read(self, X: Any) -> Batches:
+        return read_documents(X, self.text_rules_, self.n_jobs, self.verbose)
+
+    def _runner(self, corpus: Corpus) -> Runner:
+        return corpus._batches.runner(self.n_jobs, self.verbose)
+
+
+def require_contexts(totals: np.ndarray) -> None:
+    """Refuse a corpus in which there is nothing to learn from."""
+    if not totals.any():
+        raise ValueError(
+            "No word has a context: no document has two words of the vocabulary within the window. "
+            "Pass whole sentences rather than single words, or keep more words (min_count, "
+            "stop_words, subsample)."
+        )
+
+
+def require_room(n_words: int, n_components: int) -> None:
+    """Refuse vectors that memory cannot hold, with the working copies that a fit makes."""
+    what = f"{n_words:,} vectors of {n_components:,} components"
+    require_memory(20 * n_words * n_components, what, "Lower n_components, or raise min_count.")
+
+
+def resolve(parameter: Any, automatic: Any) -> Any:
+    """Return `automatic` if `parameter` is "auto", and `parameter` otherwise."""
+    return automatic if isinstance(parameter, str) and parameter == "auto" else parameter

@@ -1,0 +1,230 @@
+"""Tokenized documents together with a vocabulary and window settings."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from .._core.runner import Runner
+from .batches import Batches, coverage
+from .counting import count_matrix, make_counter
+from .counts import Counts, count_documents, count_windows
+from .sampling import Sampling, keep_probability
+from .stream import Batch, TokenStream, look_up
+from .tokenizing import TextRules
+from .vocabulary import given_words
+from .window import DEFAULT_WINDOW, SAMPLED_WINDOW, Window, make_window
+
+
+class Corpus:
+    """Tokenized documents, a vocabulary and window settings.
+
+    :class:`CooccurrenceVectorizer` makes one; build it by hand only for text that is already
+    numbered. It has a row for each document: ``len(corpus)`` counts them and ``corpus[rows]``
+    selects some. It is immutable and can be pickled.
+
+    Parameters
+    ----------
+    token_ids : array-like of int
+        The tokens of all documents, one after another, as positions in `words`.
+    offsets : array-like of int
+        Document ``d`` is ``token_ids[offsets[d] : offsets[d + 1]]``.
+    words : iterable of str
+        The vocabulary.
+    window, window_weighting, direction
+        As for :class:`CooccurrenceVectorizer`.
+
+    Examples
+    --------
+    >>> corpus = Corpus([0, 1, 0, 2], [0, 2, 4], ["a", "b", "c"], window=1)
+    >>> corpus.cooccurrence.toarray()
+    array([[0., 1., 1.],
+           [1., 0., 0.],
+           [1., 0., 0.]])
+    """
+
+    _batches: Batches
+    _vocabulary: dict[str, int]
+    _window: Window
+    _rules: TextRules
+    _n_jobs: int | None
+
+    def __init__(
+        self,
+        token_ids: ArrayLike,
+        offsets: ArrayLike,
+        words: Iterable[str],
+        *,
+        window: int | str = DEFAULT_WINDOW,
+        window_weighting: str | ArrayLike = "uniform",
+        direction: str = "both",
+    ) -> None:
+        words = given_words(words, "words")
+        self._batches = Batches.of(Batch(_checked_stream(token_ids, offsets, len(words)), words))
+        self._vocabulary = {word: index for index, word in enumerate(words)}
+        self._window = make_window(window, window_weighting, direction)
+        self._rules, self._n_jobs = {}, None
+
+    @classmethod
+    def _assemble(
+        cls,
+        batches: Batches,
+        vocabulary: dict[str, int],
+        window: Window,
+        rules: TextRules,
+        n_jobs: int | None,
+    ) -> "Corpus":
+        """Make a corpus from parts that are known to be valid."""
+        self = cls.__new__(cls)
+        self._batches, self._vocabulary, self._window = batches, vocabulary, window
+        self._rules, self._n_jobs = rules, n_jobs
+        return self
+
+    def __len__(self) -> int:
+        return len(self._batches)
+
+    def __getitem__(self, rows: Any) -> "Corpus":
+        batches = self._batches.take(rows)
+        return self._assemble(batches, self._vocabulary, self._window, self._rules, self._n_jobs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out what was computed on demand, above all the matrix."""
+        return {name: value for name, value in vars(self).items() if not hasattr(Corpus, name)}
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise AttributeError(f"A Corpus is immutable: {name} cannot be set.")
+        super().__setattr__(name, value)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> NoReturn:
+        raise TypeError(
+            "A Corpus holds tokens, not features. Add an embedder after CooccurrenceVectorizer, "
+            "as in make_pipeline(CooccurrenceVectorizer(), GloVeEmbedder(), DocumentVectorizer()), "
+            "or ask for corpus.term_counts or corpus.cooccurrence."
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Corpus of {len(self):,} documents and {len(self._vocabulary):,} words, "
+            f"window={self.window!r}: pass it to an embedder, or ask for .words, .term_counts, "
+            ".cooccurrence or .coverage>"
+        )
+
+    @property
+    def shape(self) -> tuple[int]:
+        """The number of documents, so that scikit-learn can split a corpus like an array."""
+        return (len(self),)
+
+    @property
+    def window(self) -> int | str:
+        """How many tokens to each side count as context, or ``"document"``."""
+        return self._window.size
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """The vocabulary, in the order of the rows and columns of the matrices."""
+        return tuple(self._vocabulary)
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        """How often each of `words` occurs in these documents."""
+        tally, counts = self._batches.tally, np.zeros(len(self._vocabulary) + 1, np.int64)
+        counts[look_up(tally.words, self._vocabulary)] = tally.counts  # Unknown: the spare last.
+        counts.flags.writeable = False
+        return counts[:-1]
+
+    @property
+    def token_ids(self) -> np.ndarray:
+        """The known tokens of all documents, one after another, as positions in `words`."""
+        return self._known("Corpus.token_ids").ids
+
+    @property
+    def offsets(self) -> np.ndarray:
+        """Where each document starts in `token_ids`, and where the last one ends."""
+        return self._known("Corpus.offsets").offsets
+
+    @property
+    def coverage(self) -> np.ndarray:
+        """The share of each document's tokens that are in the vocabulary; 0 if it has none."""
+        return coverage(self._batches, self._vocabulary)
+
+    @cached_property
+    def term_counts(self) -> sparse.csr_matrix:
+        """The sparse documents × words matrix of counts."""
+        return self._known("Corpus.term_counts").term_counts(len(self._vocabulary))
+
+    @cached_property
+    def cooccurrence(self) -> sparse.csr_matrix:
+        """The sparse words × words matrix: how often word j is in the window of word i.
+
+        It is exact, has both triangles, and is counted on first use.
+        """
+        return count_matrix(self._counter("Corpus.cooccurrence"), self._n_jobs)
+
+    def probability_ratio(self, first: str, second: str, probes: str | Iterable[str]) -> np.ndarray:
+        """Return P(probe | first) / P(probe | second) for each of `probes`.
+
+        The ratio is infinite for a probe that is seen only with `first`, and NaN for one that is
+        seen with neither word.
+
+        Examples
+        --------
+        >>> from sklearn_wordspace import CooccurrenceVectorizer
+        >>> texts = ["solid ice", "solid ice", "ice water", "steam water", "solid steam"]
+        >>> corpus = CooccurrenceVectorizer(window=1).fit_transform(texts)
+        >>> corpus.probability_ratio("ice", "steam", ["solid", "water"]).round(2)
+        array([1.33, 0.67])
+        """
+        words = [first, second, *([probes] if isinstance(probes, str) else probes)]
+        ids = look_up(words, self._vocabulary).astype(np.int64)
+        if (ids < 0).any():
+            raise KeyError(f"{words[ids.argmin()]!r} is not in this corpus's vocabulary.")
+        rows = self._counter("Corpus.probability_ratio").count(ids[:2]).toarray()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            probabilities = rows[:, ids[2:]] / rows.sum(axis=1, keepdims=True)
+            return probabilities[0] / probabilities[1]
+
+    def _known(self, feature: str) -> TokenStream:
+        return self._batches.local(feature).known(self._vocabulary)
+
+    def _counter(self, feature: str) -> Any:
+        return make_counter(self._known(feature), len(self._vocabulary), self._window)
+
+    def _counts(
+        self,
+        runner: Runner,
+        subsample: float | None,
+        seed: int,
+        context: str = "window",
+        order: str | None = None,
+        first_document: int = 0,
+    ) -> Counts:
+        """Return the counts of each word's contexts in a random view of the corpus.
+
+        They are exact for a numeric window without `subsample`.
+        """
+        keep = keep_probability(self.word_counts, subsample)
+        shuffle = self.window == "document" and context == "window"
+        view = (runner, self._batches, self._vocabulary, Sampling(keep, shuffle, seed))
+        if context == "document":
+            return count_documents(*view, first_document)
+        window = Window(SAMPLED_WINDOW) if shuffle else self._window._replace(order=order)
+        return count_windows(*view, first_document, self.word_counts * keep, window)
+
+
+def _checked_stream(token_ids: ArrayLike, offsets: ArrayLike, n_words: int) -> TokenStream:
+    ids, bounds = np.asarray(token_ids), np.asarray(offsets)
+    for name, array in (("token_ids", ids), ("offsets", bounds)):
+        if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+            raise ValueError(f"{name} must be a flat sequence of whole numbers.")
+    if ids.size and not 0 <= ids.min() <= ids.max() < n_words:
+        raise ValueError(
+            f"token_ids must be positions in words, from 0 to {n_words - 1}; they run from "
+            f"{ids.min()} to {ids.max()}."
+        )
+    if not bounds.size or bounds[0] or bounds[-1] != len(ids) or (bounds[1:] < bounds[:-1]).any():
+        raise ValueError(f"offsets must start at 0, never fall, and end at {len(ids)}.")
+    return TokenStream(ids.astype(np.int32), bounds.astype(np.int64))

@@ -1,0 +1,104 @@
+"""Reading whatever holds the user's documents, once, in order and in chunks."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from os import PathLike
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+#: Characters or tokens in a chunk: enough to hide Python's overhead, few enough to share out.
+CHUNK_SIZE = 1 << 21
+#: Positions inside a chunk are 32-bit, and a character takes up to four bytes.
+MAX_DOCUMENT_LENGTH = 1_000_000_000
+
+_EXPECTED = "X must be an ordered collection of documents, each a string or a list of tokens"
+
+
+class Chunk(NamedTuple):
+    """Consecutive documents, all strings or all token lists."""
+
+    documents: list[Any]
+    #: The position of the first one in the whole input.
+    start: int
+
+
+def pandas_index(X: Any) -> Any:
+    """Return the row labels of a pandas object, and None for any other container."""
+    return X.index if hasattr(X, "iloc") else None
+
+
+def iterate_documents(X: Any) -> Iterator[Any]:
+    """Return an iterator over the documents in `X`, or explain why it holds none."""
+    if isinstance(X, str | bytes):
+        raise ValueError(f"{_EXPECTED}, not one bare string. Pass a list: [text].")
+    if isinstance(X, PathLike):
+        raise ValueError(f"{_EXPECTED}, not a path. Pass open(path, encoding='utf-8').")
+    if isinstance(X, Mapping):
+        raise ValueError(f"{_EXPECTED}, not a dict. Pass a list, such as list(X.values()).")
+    if isinstance(X, Set):
+        raise ValueError(f"{_EXPECTED}, but a set has no order. Pass a list, such as sorted(X).")
+    if sparse.issparse(X):
+        raise TypeError(
+            f"{_EXPECTED}, not a sparse matrix. For counts made elsewhere, use "
+            "GloVeEmbedder.fit_cooccurrence."
+        )
+    if not isinstance(X, Iterable) and hasattr(X, "__array__"):
+        X = np.asarray(X)
+    shape = getattr(X, "shape", (None,))
+    if len(shape) != 1:
+        if shape[1:] != (1,):
+            raise ValueError(
+                f"{_EXPECTED}, but its shape is {shape}. Pass the one column that holds the text."
+            )
+        X = np.asarray(X, dtype=object)[:, 0]
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(X, method):
+            return iter(getattr(X, method)())
+    try:
+        return iter(X)
+    except TypeError:
+        raise TypeError(f"{_EXPECTED}; got {type(X).__name__}.") from None
+
+
+def _checked(document: Any, position: int) -> Any:
+    """Return a document as a string or a list of tokens."""
+    if isinstance(document, str | list | tuple):
+        return document
+    if isinstance(document, bytes | bytearray):
+        raise ValueError(
+            f"The document at position {position} is bytes. Decode it, or open the file in text "
+            "mode."
+        )
+    if isinstance(document, Iterable) and not isinstance(document, Mapping | Set):
+        return list(document)
+    raise ValueError(
+        f"The document at position {position} is {document!r:.60}, but must be a string or a list "
+        "of tokens. Drop missing documents (None, NaN), or replace them with '', for example "
+        "with fillna('')."
+    )
+
+
+def read_chunks(X: Any) -> Iterator[Chunk]:
+    """Yield the documents of `X` in chunks, holding only one chunk of a stream at a time."""
+    documents: list[Any] = []
+    start = size = 0
+    kind: type = str
+    for document in iterate_documents(X):
+        if type(document) is not kind:
+            document = _checked(document, start + len(documents))
+            if documents and isinstance(document, str) != (kind is str):
+                size = CHUNK_SIZE
+            kind = str if isinstance(document, str) else list
+        if size >= CHUNK_SIZE:
+            yield Chunk(documents, start)
+            start, size, documents = start + len(documents), 0, []
+        documents.append(document)
+        size += len(document) + 1
+        if size > MAX_DOCUMENT_LENGTH:
+            raise ValueError(
+                f"The document at position {start + len(documents) - 1} is over the limit of "
+                f"{MAX_DOCUMENT_LENGTH:,} characters. Split it into several documents."
+            )
+    if documents:
+        yield Chunk(documents, start)

@@ -1,0 +1,147 @@
+"""Documents as numbers: one flat array of token ids, and where each document starts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .._core.jit import kernel
+
+
+class TokenStream(NamedTuple):
+    """Document ``d`` is ``ids[offsets[d] : offsets[d + 1]]``."""
+
+    ids: np.ndarray  # int32
+    offsets: np.ndarray  # int64
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of tokens in each document."""
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def take(self, rows: np.ndarray) -> "TokenStream":
+        """Return the documents at `rows`."""
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        offsets = offsets_of(lengths)
+        positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return TokenStream(self.ids[positions], offsets)
+
+    def passages(self, length: int) -> "TokenStream":
+        """Cut each document into equal passages of at most `length` tokens; drop empty ones."""
+        lengths = self.lengths
+        pieces = -(-lengths // length)
+        document = np.repeat(np.arange(len(pieces)), pieces)
+        piece = np.arange(len(document)) - offsets_of(pieces)[document]
+        starts = self.offsets[document] + lengths[document] * piece // pieces[document]
+        return TokenStream(self.ids, np.append(starts, len(self.ids)))
+
+    def renumber(self, new_ids: np.ndarray) -> "TokenStream":
+        """Replace each id by ``new_ids[id]``, dropping the tokens for which that is -1."""
+        result = TokenStream(np.empty(len(self.ids), np.int32), np.zeros_like(self.offsets))
+        _renumber(*self, new_ids, *result)
+        return TokenStream(result.ids[: result.offsets[-1]], result.offsets)
+
+    def frequencies(self, n_words: int) -> np.ndarray:
+        """Return two rows: how often each word occurs, and in how many documents."""
+        table = np.zeros((n_words, 3), np.int64)
+        _count_words(*self, table)
+        return table.T[:2].copy()
+
+    def term_counts(self, n_words: int) -> sparse.csr_matrix:
+        """Return the documents × words matrix of counts."""
+        shape = (len(self.offsets) - 1, n_words)
+        ones = np.ones(len(self.ids), np.int64)
+        # A transposition sorts by word in linear time, after which repeats are neighbours.
+        by_word = sparse.csr_matrix((ones, self.ids, self.offsets), shape).tocsc()
+        by_word.sum_duplicates()
+        return by_word.tocsr()
+
+
+class Batch(NamedTuple):
+    """Tokenized documents, whose ids point into their own list of words.
+
+    No vocabulary is applied yet, so a batch can be matched, by word, to any vocabulary or vectors.
+    """
+
+    stream: TokenStream
+    words: Sequence[str]
+
+    def known(self, vocabulary: Mapping[str, int]) -> TokenStream:
+        """Return the tokens that are in `vocabulary`, under its ids."""
+        return self.stream.renumber(look_up(self.words, vocabulary))
+
+
+def look_up(words: Sequence[str], vocabulary: Mapping[str, int]) -> np.ndarray:
+    """Return each word's id in `vocabulary`, or -1."""
+    return np.fromiter(map(vocabulary.get, words, repeat(-1)), np.int32, len(words))
+
+
+def offsets_of(lengths: Any) -> np.ndarray:
+    """Return where each of several consecutive runs starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
+    return offsets
+
+
+class Numbering:
+    """Gives each new word the next id."""
+
+    def __init__(self, words: Iterable[str] = ()) -> None:
+        self.ids: dict[str, int] = defaultdict(count().__next__)
+        self.add(words)
+
+    def add(self, words: Iterable[str]) -> np.ndarray:
+        """Return the id of each word."""
+        return np.fromiter(map(self.ids.__getitem__, words), np.int32)
+
+
+def join_streams(*streams: TokenStream) -> TokenStream:
+    """Return the documents of all the streams, in order."""
+    if len(streams) == 1:
+        return streams[0]
+    ids = np.concatenate([np.empty(0, np.int32), *(stream.ids for stream in streams)])
+    lengths = np.concatenate([np.empty(0, np.int64), *(stream.lengths for stream in streams)])
+    return TokenStream(ids, offsets_of(lengths))
+
+
+def join_batches(batches: Iterable[Batch]) -> Batch:
+    """Return the documents of all the batches, in order, over one list of words."""
+    batches = iter(batches)
+    first = next(batches, None) or Batch(join_streams(), [])
+    streams, numbering = [first.stream], None
+    for batch in batches:
+        numbering = numbering or Numbering(first.words)
+        streams.append(batch.stream.renumber(numbering.add(batch.words)))
+    return Batch(join_streams(*streams), list(numbering.ids)) if numbering else first
+
+
+@kernel
+def _renumber(
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    new_ids: np.ndarray,
+    kept_ids: np.ndarray,
+    kept_offsets: np.ndarray,
+) -> None:
+    kept = np.uint64(0)
+    for document in range(len(offsets) - 1):
+        for position in range(np.uint64(offsets[document]), np.uint64(offsets[document + 1])):
+            new_id = new_ids[np.uint32(ids[position])]
+            kept_ids[kept] = new_id
+            kept += np.uint64(new_id >= 0)
+        kept_offsets[document + 1] = kept
+
+
+@kernel
+def _count_words(ids: np.ndarray, offsets: np.ndarray, table: np.ndarray) -> None:
+    """Fill each word's row of `table`: tokens, documents, and the last document seen."""
+    for document in range(1, len(offsets)):
+        for position in range(np.uint64(offsets[document - 1]), np.uint64(offsets[document])):
+            word = np.uint32(ids[position])
+            table[word, 0] += 1
+            table[word, 1] += table[word, 2] != document
+            table[word, 2] = document

@@ -1,0 +1,98 @@
+"""From documents to a batch of tokens, under the rules that a vectorizer was given."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
+from typing import Any, TypedDict
+
+import numpy as np
+from sklearn.feature_extraction.text import strip_accents_ascii, strip_accents_unicode
+
+from .._core.runner import progress
+from .._core.threads import thread_map
+from .inputs import Chunk, read_chunks
+from .phrases import join_phrases
+from .scanner import scan
+from .stream import Batch, Numbering, TokenStream, join_batches, offsets_of
+
+ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
+
+
+class TextRules(TypedDict, total=False):
+    """How text becomes tokens. A plain dict, so that fitted estimators store only plain data."""
+
+    lowercase: bool
+    strip_accents: str | Callable[[str], str] | None
+    preprocessor: Callable[[str], str] | None
+    tokenizer: Callable[[str], Iterable[str]] | None
+    token_pattern: str | None
+    stop_words: set[str]
+    #: For each first word, the words that form a phrase with it.
+    phrases: dict[str, list[str]]
+
+
+def tokenize(X: Any, rules: TextRules, n_jobs: int | None = 1, verbose: bool = False) -> Batch:
+    """Read the documents in `X` once, and return their tokens."""
+    # The user's own functions hold the GIL and may not be safe on threads.
+    threads = 1 if any(map(callable, rules.values())) else n_jobs
+    batches = thread_map(partial(_tokenize_chunk, rules), read_chunks(X), threads)
+    return join_batches(_with_progress(batches) if verbose else batches)
+
+
+def _with_progress(batches: Iterable[Batch]) -> Iterable[Batch]:
+    with progress("Tokenizing", True, unit=" documents") as bar:
+        for batch in batches:
+            bar.update(len(batch.stream.offsets) - 1)
+            yield batch
+
+
+def _tokenize_chunk(rules: TextRules, chunk: Chunk) -> Batch:
+    if isinstance(chunk.documents[0], str):
+        batch = _tokenize_text(rules, chunk)
+    else:
+        batch = _number_tokens(chunk.documents, chunk.start)
+    if stop_words := rules.get("stop_words"):
+        kept = np.array([word not in stop_words for word in batch.words], bool)
+        new_ids = np.where(kept, np.arange(len(kept)), -1).astype(np.int32)
+        batch = Batch(batch.stream.renumber(new_ids), batch.words)
+    return join_phrases(batch, rules.get("phrases", {}))
+
+
+def _tokenize_text(rules: TextRules, chunk: Chunk) -> Batch:
+    texts, lowercase = chunk.documents, rules.get("lowercase", True)
+    pattern = rules.get("token_pattern")
+    split = rules.get("tokenizer") or (re.compile(pattern).findall if pattern else None)
+    # As in CountVectorizer, a preprocessor replaces both lowercasing and accent stripping.
+    if preprocessor := rules.get("preprocessor"):
+        texts, lowercase = [preprocessor(text) for text in texts], False
+        if not all(isinstance(text, str) for text in texts):
+            raise TypeError("preprocessor must return a string for each document.")
+    elif strip := rules.get("strip_accents"):
+        strip = ACCENT_STRIPPERS[strip] if isinstance(strip, str) else strip
+        texts, lowercase = [strip(text.lower() if lowercase else text) for text in texts], False
+    if split is None:
+        return scan(texts, lowercase)
+    documents = [split(text.lower() if lowercase else text) for text in texts]
+    if any(isinstance(tokens, str) or not isinstance(tokens, Iterable) for tokens in documents):
+        raise TypeError("tokenizer must return a list of strings for each document.")
+    return _number_tokens([t if type(t) is list else list(t) for t in documents], chunk.start)
+
+
+def _number_tokens(documents: list[Any], start: int) -> Batch:
+    numbering = Numbering()
+    try:
+        ids = numbering.add(chain.from_iterable(documents))
+        words = list(map(str.__str__, numbering.ids))  # Refuses all but strings.
+    except TypeError:
+        position, token = next(
+            (position, token)
+            for position, tokens in enumerate(documents, start)
+            for token in tokens
+            if not isinstance(token, str)
+        )
+        raise TypeError(
+            f"The document at position {position} holds the token {token!r:.60}, but tokens must "
+            "be strings. Convert them with str(), and drop missing ones."
+        ) from None
+    return Batch(TokenStream(ids, offsets_of([len(tokens) for tokens in documents])), words)

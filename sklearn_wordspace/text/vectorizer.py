@@ -1,0 +1,249 @@
+"""The first step of the chain: from documents to a Corpus."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
+from operator import add
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.utils.validation import check_is_fitted
+
+from .._core.checks import (
+    check_flag,
+    check_integer,
+    check_number,
+    check_option,
+    check_running,
+    refuse,
+)
+from .._core.estimator import TextStep
+from .batches import Batches
+from .corpus import Corpus
+from .phrases import MIN_PHRASE_COUNT, count_neighbours, join_phrases, select_phrases
+from .reading import read_documents
+from .scanner import compose
+from .tokenizing import ACCENT_STRIPPERS, TextRules
+from .vocabulary import automatic_min_count, given_words, rank_words, select_words
+from .window import DEFAULT_WINDOW, make_window
+
+
+class CooccurrenceVectorizer(TextStep):
+    """Tokenize documents, learn a vocabulary, and say which tokens count as context.
+
+    Documents come as any ordered iterable of strings or token lists, which is read once, or as a
+    Dask bag or Series. Token lists are not lowercased or normalized.
+
+    Parameters
+    ----------
+    window : int or "document", default=10
+        How many tokens to each side are a word's context. A few suit word meaning; the whole
+        ``"document"`` suits topics.
+    window_weighting : {"uniform", "harmonic"} or array-like, default="uniform"
+        The weight of a context token: 1, 1/distance, or a given weight for each distance.
+    direction : {"both", "left", "right"}, default="both"
+        On which side of a word its context stands.
+    min_count : int or "auto", default="auto"
+        Drop words that occur fewer times. ``"auto"`` grows from 1 to 5 with the corpus.
+    min_df, max_df : int or float, default=1 and 1.0
+        Drop words that are in fewer, or more, documents than this number (int) or share (float).
+    max_features : int, default=None
+        Keep only this many of the most frequent words.
+    stop_words : "english" or collection of str, default=None
+        Tokens to drop.
+    vocabulary : mapping or iterable of str, default=None
+        Use exactly these words, in this order, and ignore the four limits above.
+    lowercase : bool, default=True
+        Lowercase text before tokenizing it.
+    strip_accents : {"ascii", "unicode"} or callable, default=None
+        Remove accents before tokenizing.
+    preprocessor : callable, default=None
+        A function from string to string that replaces `lowercase` and `strip_accents`.
+    tokenizer : callable, default=None
+        A function from string to tokens, such as ``rjieba.cut`` for Chinese words.
+    token_pattern : str, default=None
+        A regular expression for a token, used if there is no `tokenizer`. With neither, a token is
+        a run of letters, digits and underscores with their combining marks, and scripts written
+        without spaces are cut into overlapping pairs of characters.
+    phrases : bool or float, default=False
+        Join two neighbours into one token, ``new_york``, if they occur together at least 5 times
+        with a normalized pointwise mutual information above this number. True means 0.5.
+    n_jobs : int, default=None
+        Threads; None is every core that the process may use. It never changes a result.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        Each word's index: by falling count, ties alphabetically.
+    min_count_ : int
+        The `min_count` that was used.
+    text_rules_ : dict
+        The tokenizing settings; its ``"phrases"`` maps a first word to the words that it joins.
+
+    Examples
+    --------
+    >>> texts = ["I like deep learning.", "I like NLP.", "I enjoy flying."]
+    >>> corpus = CooccurrenceVectorizer(window=1).fit_transform(texts)
+    >>> corpus.words
+    ('i', 'like', 'deep', 'enjoy', 'flying', 'learning', 'nlp')
+    >>> corpus.cooccurrence[1].toarray()
+    array([[2., 0., 1., 0., 0., 0., 1.]])
+    """
+
+    def __init__(
+        self,
+        *,
+        window: int | str = DEFAULT_WINDOW,
+        window_weighting: str | ArrayLike = "uniform",
+        direction: str = "both",
+        min_count: int | str = "auto",
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        stop_words: str | Iterable[str] | None = None,
+        vocabulary: Mapping[str, int] | Iterable[str] | None = None,
+        lowercase: bool = True,
+        strip_accents: str | Callable[[str], str] | None = None,
+        preprocessor: Callable[[str], str] | None = None,
+        tokenizer: Callable[[str], Iterable[str]] | None = None,
+        token_pattern: str | None = None,
+        phrases: bool | float = False,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.window = window
+        self.window_weighting = window_weighting
+        self.direction = direction
+        self.min_count = min_count
+        self.min_df = min_df
+        self.max_df = max_df
+        self.max_features = max_features
+        self.stop_words = stop_words
+        self.vocabulary = vocabulary
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.tokenizer = tokenizer
+        self.token_pattern = token_pattern
+        self.phrases = phrases
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the vocabulary of the documents `X`."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Corpus:
+        """Learn the vocabulary of the documents `X` and return them as a Corpus, in one pass."""
+        self._check_parameters()
+        rules = self._text_rules()
+        words = None if self.vocabulary is None else given_words(self.vocabulary, "vocabulary")
+        batches = self._read(X, rules)
+        if not len(batches):
+            raise ValueError(
+                "X holds no documents. If it is a generator or a file, it may have been read "
+                "already."
+            )
+        n_tokens = sum(batches.token_totals)
+        automatic = automatic_min_count(n_tokens)
+        min_count = automatic if self.min_count == "auto" else int(self.min_count)
+        if self.phrases is not False and self.phrases is not np.False_:
+            rules["phrases"] = self._find_phrases(batches, max(min_count, MIN_PHRASE_COUNT))
+            batches = batches.apply(join_phrases, rules["phrases"])
+        words = words or select_words(
+            batches.tally,
+            len(batches),
+            min_count=min_count,
+            min_df=self.min_df,
+            max_df=self.max_df,
+            max_features=self.max_features,
+        )
+        self.vocabulary_ = {word: index for index, word in enumerate(words)}
+        self.min_count_ = min_count
+        self.text_rules_ = rules
+        return self._corpus(batches)
+
+    def transform(self, X: Any) -> Corpus:
+        """Return the documents `X` as a Corpus over the learned vocabulary."""
+        check_is_fitted(self, "vocabulary_")
+        return self._corpus(self._read(X, self.text_rules_))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the words of the vocabulary, in order."""
+        check_is_fitted(self, "vocabulary_")
+        return np.array(list(self.vocabulary_), dtype=object)
+
+    def _read(self, X: Any, rules: TextRules) -> Batches:
+        if isinstance(X, Corpus):
+            raise TypeError("X is a Corpus already. Pass it to an embedder, or pass the documents.")
+        return read_documents(X, rules, self.n_jobs, self.verbose)
+
+    def _corpus(self, batches: Batches) -> Corpus:
+        window = make_window(self.window, self.window_weighting, self.direction)
+        return Corpus._assemble(batches, self.vocabulary_, window, self.text_rules_, self.n_jobs)
+
+    def _find_phrases(self, batches: Batches, min_count: int) -> dict[str, list[str]]:
+        tally = batches.tally
+        places = rank_words(tally, tally.counts >= min_count)
+        vocabulary = {tally.words[place]: index for index, place in enumerate(places)}
+        neighbours = batches.total(count_neighbours, add, vocabulary)
+        threshold = 0.5 if self.phrases is True or self.phrases is np.True_ else self.phrases
+        counts, n_tokens = tally.counts[places], sum(batches.token_totals)
+        return select_phrases(neighbours, list(vocabulary), counts, n_tokens, threshold)
+
+    def _check_parameters(self) -> None:
+        make_window(self.window, self.window_weighting, self.direction)
+        check_integer("min_count", self.min_count, 1, others=["auto"])
+        for name, limit in (("min_df", self.min_df), ("max_df", self.max_df)):
+            if isinstance(limit, Integral):
+                check_integer(name, limit, 0)
+            else:
+                check_number(f"{name}, as a share of the documents,", limit, 1, zero=True)
+        check_integer("max_features", self.max_features, 1, others=[None])
+        check_number("phrases", self.phrases, 1, others=[True, False])
+        check_running(self.n_jobs, self.verbose)
+
+    def _text_rules(self) -> TextRules:
+        check_flag("lowercase", self.lowercase)
+        if not callable(self.strip_accents):
+            check_option("strip_accents", self.strip_accents, [*ACCENT_STRIPPERS, None])
+        for name, function in (("preprocessor", self.preprocessor), ("tokenizer", self.tokenizer)):
+            if function is not None and not callable(function):
+                raise refuse(name, function, "a function", [None])
+        if self.token_pattern is not None:
+            _check_pattern(self.token_pattern)
+        return TextRules(
+            lowercase=bool(self.lowercase),
+            strip_accents=self.strip_accents,
+            preprocessor=self.preprocessor,
+            tokenizer=self.tokenizer,
+            token_pattern=self.token_pattern,
+            stop_words=_stop_words(self.stop_words),
+            phrases={},
+        )
+
+
+def _check_pattern(pattern: Any) -> None:
+    try:
+        groups = re.compile(pattern).groups
+    except (re.error, TypeError) as error:
+        raise refuse("token_pattern", pattern, f"a regular expression ({error})", [None]) from None
+    if groups > 1:
+        raise refuse("token_pattern", pattern, "a pattern with at most one capturing group")
+
+
+def _stop_words(stop_words: Any) -> set[str]:
+    if isinstance(stop_words, str) and stop_words == "english":
+        return set(ENGLISH_STOP_WORDS)
+    if stop_words is None:
+        return set()
+    listed = isinstance(stop_words, Iterable) and not isinstance(stop_words, str)
+    words = list(stop_words) if listed else [None]
+    if not all(isinstance(word, str) for word in words):
+        raise refuse("stop_words", stop_words, "a list of words", ["english", None])
+    return {spelling for word in map(str, words) for spelling in (word, compose(word))}

@@ -1,0 +1,100 @@
+"""Choosing the words that a vectorizer keeps, and their order."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .stream import Batch, Numbering
+
+
+class WordTally(NamedTuple):
+    """Sums for each word: a row of tokens, a row of documents, and any further rows."""
+
+    words: Sequence[str]
+    table: np.ndarray
+
+    @property
+    def counts(self) -> np.ndarray:
+        """How often each word occurs."""
+        return self.table[0]
+
+    @property
+    def document_counts(self) -> np.ndarray:
+        """In how many documents each word occurs."""
+        return self.table[1]
+
+
+def tally_words(batch: Batch) -> WordTally:
+    """Count the words of one batch."""
+    return WordTally(batch.words, batch.stream.frequencies(len(batch.words)))
+
+
+def add_tallies(first: WordTally, second: WordTally) -> WordTally:
+    """Return the tally of two batches together. The words of `first` keep their places."""
+    numbering = Numbering(first.words)
+    places = numbering.add(second.words)
+    totals = np.pad(first.table, ((0, 0), (0, len(numbering.ids) - len(first.words))))
+    totals[:, places] += second.table
+    return WordTally(list(numbering.ids), totals)
+
+
+def rank_words(tally: WordTally, kept: np.ndarray) -> list[int]:
+    """Return the places of the `kept` words by falling count, ties alphabetically."""
+    alphabetical = np.array(sorted(np.flatnonzero(kept).tolist(), key=tally.words.__getitem__), int)
+    return alphabetical[np.argsort(-tally.counts[alphabetical], kind="stable")].tolist()
+
+
+def automatic_min_count(n_tokens: int) -> int:
+    """A small corpus needs every word; in a large one, rare words cost more than they tell."""
+    return 1 if n_tokens < 10_000 else 2 if n_tokens < 300_000 else 3 if n_tokens < 3e6 else 5
+
+
+def select_words(
+    tally: WordTally,
+    n_documents: int,
+    *,
+    min_count: int,
+    min_df: float,
+    max_df: float,
+    max_features: int | None,
+) -> list[str]:
+    """Return the words that pass the limits, in vocabulary order."""
+    if not tally.counts.any():
+        raise ValueError(
+            "The vocabulary is empty: the documents hold no words. Check the documents, "
+            "stop_words, and any tokenizer or token_pattern."
+        )
+    low, high = (df if isinstance(df, Integral) else df * n_documents for df in (min_df, max_df))
+    limits = {
+        f"Lower min_count={min_count}": tally.counts >= min_count,
+        f"Lower min_df={min_df}": tally.document_counts >= low,
+        f"Raise max_df={max_df}": tally.document_counts <= high,
+    }
+    kept = np.logical_and.reduce(list(limits.values()))
+    if not kept.any():
+        fixes = [fix for fix, passed in limits.items() if not passed[tally.counts > 0].all()]
+        raise ValueError(f"The vocabulary is empty: every word was pruned. {'. '.join(fixes)}.")
+    return [tally.words[place] for place in rank_words(tally, kept)[:max_features]]
+
+
+def given_words(vocabulary: Any, name: str) -> list[str]:
+    """Return the words of a user's list, set or word → index mapping, in index order."""
+    if isinstance(vocabulary, str) or not hasattr(vocabulary, "__iter__"):
+        raise TypeError(f"{name} must be a list of words or a dict; got {vocabulary!r:.60}.")
+    words = list(vocabulary)
+    if wrong := [word for word in words if not isinstance(word, str)]:
+        raise TypeError(f"{name} must hold only strings, but holds {wrong[0]!r:.60}.")
+    if isinstance(vocabulary, Mapping):
+        if set(vocabulary.values()) != set(range(len(words))):
+            raise ValueError(f"The indices in {name} must be 0 to {len(words) - 1}, each once.")
+        words.sort(key=vocabulary.__getitem__)
+    elif isinstance(vocabulary, Set):
+        words.sort()
+    if not words:
+        raise ValueError(f"{name} is empty. Give it at least one word.")
+    if len(set(words)) < len(words):
+        raise ValueError(f"{name} holds {Counter(words).most_common(1)[0][0]!r} more than once.")
+    return list(map(str.__str__, words))
