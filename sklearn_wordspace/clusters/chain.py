@@ -1,11 +1,14 @@
 """Running documents through a fitted pipeline once, keeping what each stage made of them."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
 from ..documents.embedded_corpus import EmbeddedCorpus
+from ..text.corpus import Corpus
 
 
 class Clustered(NamedTuple):
@@ -16,6 +19,8 @@ class Clustered(NamedTuple):
     #: What the last step was given.
     features: np.ndarray
     labels: np.ndarray
+    #: What was tokenized, which earlier steps may have cleaned or picked from a table.
+    documents: Any
 
 
 def flat_steps(pipeline: Any) -> list[Any]:
@@ -26,16 +31,37 @@ def flat_steps(pipeline: Any) -> list[Any]:
     return [inner for _, step in pipeline.steps for inner in flat_steps(step)]
 
 
-def read_clusters(pipeline: Any, documents: Any) -> Clustered:
-    """Tokenize, embed and cluster `documents` with a fitted pipeline."""
-    *transformers, clusterer = flat_steps(pipeline)
+def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None) -> Clustered:
+    """Tokenize, embed and cluster `documents` with a fitted pipeline, or take given `labels`."""
+    steps = flat_steps(pipeline)
+    ends_in_model = steps and any(hasattr(steps[-1], name) for name in ("predict", "fit_predict"))
+    clusterer: Any = steps.pop() if ends_in_model else None
+    if labels is None and clusterer is not None and not hasattr(clusterer, "predict"):
+        raise TypeError(
+            f"{type(clusterer).__name__} has no predict method, so it cannot assign documents to "
+            "clusters. Use one that has, such as KMeans. To describe or draw its clusters, pass "
+            "the training documents and labels=pipeline[-1].labels_."
+        )
     data, embedded = documents, None
-    for step in transformers:
+    for step in steps:
+        if embedded is None and not isinstance(data, Corpus):
+            data = documents = list(data) if isinstance(data, Iterator) else data
         data = step.transform(data)
         embedded = data if isinstance(data, EmbeddedCorpus) else embedded
-    if embedded is None:
+    if embedded is None or (labels is None and clusterer is None):
         raise TypeError(
             "pipeline must be a fitted Pipeline with an embedder among its steps and a clusterer "
             "at its end, such as make_pipeline(GloVeEmbedder(), DocumentVectorizer(), KMeans())."
         )
-    return Clustered(embedded, np.asarray(data), np.asarray(clusterer.predict(data)))
+    if not len(embedded):
+        raise ValueError(
+            "There are no documents. If they are a generator or a file, it may have been read "
+            "already."
+        )
+    labels = np.asarray(clusterer.predict(data) if labels is None else labels)
+    if labels.shape != (len(embedded),):
+        raise ValueError(
+            f"labels must hold one label for each of the {len(embedded):,} documents, but its "
+            f"shape is {labels.shape}. Pass the documents that the labels belong to."
+        )
+    return Clustered(embedded, np.asarray(data), labels, documents)

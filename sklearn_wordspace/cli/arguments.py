@@ -1,0 +1,123 @@
+"""The commands' options."""
+
+import io
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ..embedders.base import MAX_COMPONENTS
+from ..vectors.files import FORMATS
+from . import commands
+from .demo import demo
+
+
+class UsageError(Exception):
+    """A mistake on the command line."""
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See {self.prog} --help.")
+
+
+def make_parser() -> ArgumentParser:
+    """Return the parser; its result's ``run`` is the command to call with that result."""
+    parser = _Parser(prog="wordspace", description="Word vectors and clusters from your own text.")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(run: Callable[..., None], summary: str) -> Callable[..., Any]:
+        subparser = subparsers.add_parser(run.__name__, help=summary, description=summary)
+        subparser.set_defaults(run=run)
+        return subparser.add_argument
+
+    add = command(commands.cluster, "Group documents by topic, and print a label for each.")
+    _add_corpus(add)
+    add("-k", "--clusters", type=_whole(1), default=8, metavar="N", help="how many (default: 8)")
+    add("-o", "--output", metavar="FILE", help="write the labels here, and describe the clusters")
+    _add_training(add)
+
+    add = command(commands.train, "Learn word vectors and save them.")
+    _add_corpus(add)
+    add("-o", "--output", metavar="FILE", required=True, help="the vector file to write")
+    add("--format", choices=FORMATS, help="default: by the suffix (.txt, .vec, .bin or .npz)")
+    add("--window", type=_window, metavar="N", help='context words to each side, or "document"')
+    _add_training(add)
+
+    add = command(commands.similar, "Print the words nearest to a word, or to a sum of words.")
+    _add_vectors(add)
+    add("words", nargs="+", metavar="WORD", help="the words to add up")
+    add("--minus", help="words to subtract", metavar="WORD", **_several())
+    add("-n", "--top", type=_whole(1), default=10, metavar="N", help="how many (default: 10)")
+
+    add = command(commands.evaluate, "Score word vectors on analogies or rated word pairs.")
+    _add_vectors(add)
+    add("--analogies", help="four words to a line", metavar="FILE", **_several())
+    add("--pairs", help="two words and a rating to a line", metavar="FILE", **_several())
+    _add_encoding(add, "--encoding", "those files")
+
+    _add_model(command(demo, "Cluster SciPy's docstrings, and compare the result with TF-IDF's."))
+    return parser
+
+
+def _several() -> dict[str, Any]:
+    return {"nargs": "+", "action": "extend", "default": []}
+
+
+def _add_corpus(add: Callable[..., Any]) -> None:
+    add(
+        "input",
+        metavar="INPUT",
+        help="a text file with a document on each line, plain or gzipped; a folder with a "
+        "document in each file; or - for standard input",
+    )
+    _add_encoding(add, "--encoding", "the input")
+
+
+def _add_vectors(add: Callable[..., Any]) -> None:
+    add("vectors", metavar="VECTORS", help="a vector file: from train, word2vec or GloVe")
+    _add_encoding(add, "--vector-encoding", "its words")
+
+
+def _add_encoding(add: Callable[..., Any], option: str, what: str) -> None:
+    add(option, type=_encoding, default="utf-8", metavar="NAME", help=f"of {what} (default: utf-8)")
+
+
+def _add_training(add: Callable[..., Any]) -> None:
+    add(
+        "--min-count",
+        type=_whole(1),
+        metavar="N",
+        help="drop rarer words (default: by corpus size)",
+    )
+    add("--phrases", action="store_true", help="join collocations, as in new_york")
+    size = _whole(1, MAX_COMPONENTS)
+    add("--components", dest="n_components", type=size, metavar="N", help="the vectors' length")
+    add("--jobs", dest="n_jobs", type=_whole(1), metavar="N", help="threads (default: all cores)")
+    _add_model(add)
+
+
+def _add_model(add: Callable[..., Any]) -> None:
+    add("--embedder", choices=list(commands.EMBEDDERS), default="glove", help="default: glove")
+    seed = _whole(0, 2**32 - 1)
+    add("--seed", dest="random_state", type=seed, default=0, metavar="N", help="default: 0")
+
+
+def _whole(low: int, high: int = 2**31 - 1) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and low <= int(text) <= high):
+            raise ArgumentTypeError(f"must be a whole number from {low} to {high:,}; got {text!r}")
+        return int(text)
+
+    return parse
+
+
+def _window(text: str) -> int | str:
+    return text if text == "document" else _whole(1)(text)
+
+
+def _encoding(name: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except LookupError:
+        raise ArgumentTypeError(f"{name!r} is not a text encoding, such as cp1252") from None
+    return name

@@ -1,0 +1,42 @@
+"""``wordspace demo``: the topic recipe beside TF-IDF, on text that is already installed."""
+
+from argparse import Namespace
+
+import numpy as np
+import scipy
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import normalized_mutual_info_score
+
+from ..clusters.describe import summarize
+from ..clusters.description import word_list
+from ..datasets import load_docstrings
+from .commands import cluster_topics, kmeans_labels
+
+N_SEEDS = 5
+
+
+def demo(args: Namespace) -> None:
+    """Cluster SciPy's docstrings, and print the clusters and how well they match subpackages."""
+    docstrings = load_docstrings()
+    texts, truth, n_clusters = docstrings.data, docstrings.target, len(docstrings.target_names)
+    print(
+        f"Clustering {len(texts):,} docstrings from {n_clusters} subpackages of SciPy "
+        f"{scipy.__version__}, without their labels.\nThe first run also compiles the kernels.\n",
+        flush=True,
+    )
+    clustered = cluster_topics(texts, n_clusters, args)
+    print("size  mostly from        top words")
+    clusters = summarize(clustered, n_words=6, n_documents=0).clusters
+    for cluster in sorted(clusters, key=lambda cluster: -cluster.size):
+        counts = np.bincount(truth[clustered.labels == cluster.label])
+        name, share = docstrings.target_names[counts.argmax()], counts.max() / cluster.size
+        print(f"{cluster.size:4}  {name:11} {share:4.0%}   {word_list(cluster)}")
+
+    print(f"\nNMI with the subpackages (1 is a perfect match), over {N_SEEDS} KMeans seeds:")
+    tfidf = TfidfVectorizer(sublinear_tf=True, stop_words="english", min_df=2).fit_transform(texts)
+    for name, features in (("wordspace", clustered.features), ("TF-IDF", tfidf)):
+        scores = [
+            normalized_mutual_info_score(truth, kmeans_labels(features, n_clusters, seed))
+            for seed in range(N_SEEDS)
+        ]
+        print(f"  {name:10} mean {np.mean(scores):.3f}  ({min(scores):.3f} to {max(scores):.3f})")

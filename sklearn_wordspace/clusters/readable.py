@@ -1,0 +1,26 @@
+"""Showing users' text, which may hold anything, as one harmless line."""
+
+import re
+import unicodedata
+
+# Controls, line separators, surrogates, noncharacters that XML forbids, and the marks that reorder
+# a line. Joiners are not here, because Persian and the Indic scripts are spelled with them.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: object) -> str:
+    """Spell out the characters that a terminal would obey rather than show."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def excerpt(text: str, width: int) -> str:
+    """Return the start of `text` as one printable line of at most `width` terminal columns."""
+    line = printable(" ".join(text.split(maxsplit=width)[:width])[: 4 * width])
+    used = fitting = 0
+    for character in line:
+        if not unicodedata.combining(character):
+            used += 2 if unicodedata.east_asian_width(character) in "WF" else 1
+        if used > width:
+            return line[:fitting].rstrip() + "..."
+        fitting += used <= width - 3
+    return line
