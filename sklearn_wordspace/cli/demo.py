@@ -33,7 +33,8 @@ def demo(args: Namespace) -> None:
         print(f"{cluster.size:4}  {name:11} {share:4.0%}   {word_list(cluster)}")
 
     print(f"\nNMI with the subpackages (1 is a perfect match), over {N_SEEDS} KMeans seeds:")
-    tfidf = TfidfVectorizer(sublinear_tf=True, stop_words="english", min_df=2).fit_transform(texts)
+    baseline = TfidfVectorizer(max_df=0.5, min_df=3, stop_words="english", sublinear_tf=True)
+    tfidf = baseline.fit_transform(texts)
     for name, features in (("wordspace", clustered.features), ("TF-IDF", tfidf)):
         scores = [
             normalized_mutual_info_score(truth, kmeans_labels(features, n_clusters, seed))

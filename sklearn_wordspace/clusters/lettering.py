@@ -14,6 +14,8 @@ _RADII = (0, 5, 10, 16, 24, 34, 46, 60, 80, 105)
 #: A label further than this from its point gets a line to it.
 _NEAR = 8.0
 _ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
+#: Where a line is tested for running through a label.
+_ALONG = np.linspace(0.1, 1, 10)[:, None]
 
 
 def literal_style(texts: Sequence[str]) -> dict[str, Any]:
@@ -33,7 +35,7 @@ def literal_style(texts: Sequence[str]) -> dict[str, Any]:
 
 @cache
 def _installed_families() -> list[str]:
-    """Return the families of the upright fonts, sans-serif ones first."""
+    """Return the families of the regular fonts, sans-serif ones first."""
     fonts = import_extra("matplotlib.font_manager", "plot")
     # matplotlib lists the fonts once and for all, so it misses those installed since.
     listed = {font.fname for font in fonts.fontManager.ttflist}
@@ -45,8 +47,9 @@ def _installed_families() -> list[str]:
     names = {
         font.name
         for font in fonts.fontManager.ttflist
-        # Last Resort has a placeholder for every character.
-        if font.style == "normal" and "LastResort" not in font.name.replace(" ", "")
+        if (font.style, font.weight) == ("normal", 400)
+        # This one has a placeholder for every character.
+        and "LastResort" not in font.name.replace(" ", "")
     }
     return sorted(names, key=lambda name: ("Sans" not in name, "Mono" in name, name))
 
@@ -81,11 +84,13 @@ def place_labels(
         offset = _free_offset(anchor, half, taken, frame, beside)
         label.set_position(offset)
         taken = np.concatenate([taken, [[anchor + offset - half, anchor + offset + half]]])
-        edge = offset - np.clip(offset, -half, half)
+        edge = _nearest_edge(offset, half)
         if np.hypot(*edge) > (_NEAR if beside else 0):
             line = {"arrowstyle": "-", "color": "0.5", "lw": 0.6, "shrinkA": 0, "shrinkB": 2}
             leader = ax.annotate("", point, edge, textcoords="offset points", arrowprops=line)
             leader.set(in_layout=False, zorder=label.get_zorder() - 0.1, usetex=False)
+            trail = anchor + _ALONG * edge
+            taken = np.concatenate([taken, np.stack([trail - 1, trail + 1], axis=1)])
         labels.append(label)
     return labels
 
@@ -104,4 +109,13 @@ def _free_offset(
         return sides.clip(0).prod(axis=2).sum(axis=1)
 
     hidden = overlap(taken) + 4 * half.prod() - overlap(frame[None])
-    return offsets[hidden.round(3).argmin()]
+    trails = (anchor + _ALONG * _nearest_edge(offsets, half)[:, None])[:, :, None]
+    # Dots are smaller than any label's margins, and a line may pass over them.
+    texts = taken[(taken[:, 1] - taken[:, 0]).min(axis=1) > 2 * _MARGIN]
+    crossed = ((texts[:, 0] < trails) & (trails < texts[:, 1])).all(axis=3).any(axis=(1, 2))
+    return offsets[np.lexsort((crossed & beside, hidden.round(3)))[0]]
+
+
+def _nearest_edge(offsets: np.ndarray, half: np.ndarray) -> np.ndarray:
+    """Return the spot of a label's box that is nearest to its point, as an offset."""
+    return offsets - np.clip(offsets, -half, half)

@@ -1,6 +1,5 @@
 """Two-dimensional maps of clusters and of words."""
 
-import colorsys
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
@@ -10,6 +9,7 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from .._core.checks import check_integer, refuse
+from .._core.extras import import_extra
 from ..vectors.neighbours import unit_rows
 from ..vectors.word_vectors import WordVectors
 from .canvas import axes, fitted_attribute
@@ -120,7 +120,7 @@ class ClusterMapDisplay:
         style = {"s": size, "c": colours[groups], "alpha": 0.7, "linewidths": 0}
         self.ax_, self.figure_, self.scatter_ = _scatter(ax, points, style, scatter_options)
         order = np.argsort(-np.bincount(groups), kind="stable")
-        centres = np.array([_middle(points[groups == group]) for group in order])
+        centres = np.array([_densest(points[groups == group]) for group in order])
         names = [(self.names or {}).get(label, label) for label in labels[order].tolist()]
         texts = [excerpt(str(name), 45) for name in names]
         box = {"boxstyle": "round,pad=0.18", "facecolor": "white", "alpha": 0.88, "linewidth": 1.4}
@@ -200,7 +200,9 @@ def _tsne(features: np.ndarray, random: np.random.RandomState) -> Any:
 
     if np.linalg.matrix_rank(features - features[0]) < 2:
         return None
-    return TSNE(max_iter=500, random_state=random)
+    # The approximation pays for its threads only on more points.
+    method = "exact" if len(features) < 400 else "barnes_hut"
+    return TSNE(method=method, max_iter=500, random_state=random)
 
 
 def _flatten(features: np.ndarray, reducer: Any) -> np.ndarray:
@@ -237,13 +239,15 @@ def _scatter(
     return ax, ax.figure, scatter
 
 
-def _middle(points: np.ndarray) -> np.ndarray:
-    """Return the point nearest to the median, which may itself lie between a cluster's islands."""
-    return points[np.linalg.norm(points - np.median(points, axis=0), axis=1).argmin()]
+def _densest(points: np.ndarray) -> np.ndarray:
+    """Return the point with the closest company; the mean may lie between a cluster's islands."""
+    points = points[:: 1 + len(points) // 500]
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    return points[np.sort(distances)[:, : 2 + len(points) // 3].sum(axis=1).argmin()]
 
 
 def _colours(n_colours: int) -> np.ndarray:
-    """Return any number of colours: hues a golden angle apart, in three shades."""
-    hues = (0.58 + 0.381966 * np.arange(n_colours)) % 1
-    shades = np.resize([0.45, 0.62, 0.33], n_colours)
-    return np.array([colorsys.hls_to_rgb(*pair, 0.7) for pair in zip(hues, shades, strict=True)])
+    """Return colours, the strongest first. They repeat after 40."""
+    maps = import_extra("matplotlib", "plot").colormaps
+    paired = maps["tab20"].colors
+    return np.resize([*paired[::2], *paired[1::2], *maps["tab20b"].colors], (n_colours, 3))
