@@ -24,7 +24,7 @@ _MIN_WORDS = 20
 _SECTION_START = re.compile(r"^(?=\S.*\n-{3,}$)", re.MULTILINE)
 _NOT_PROSE = ("examples", "see also", "references")
 _GIVEAWAY = re.compile(
-    rf">>>.*|https?://\S+|\bscipy\b[\w.]*|\b(?:{'|'.join(_SUBPACKAGES)})\.\w[\w.]*", re.IGNORECASE
+    rf">>>.*|https?://\S+|\bscipy\b[\w.]*|\b(?:{'|'.join(_SUBPACKAGES)})[._]\w[\w.]*", re.IGNORECASE
 )
 
 
@@ -32,8 +32,8 @@ def load_docstrings() -> Bunch:
     """Load the docstrings of SciPy's public functions and classes, labelled by subpackage.
 
     They come from the installed SciPy, so they change a little with its version. Examples,
-    references, "See Also" sections, links and dotted names such as ``scipy.signal.butter`` are
-    taken out, because they spell out the label.
+    references, "See Also" sections, links and names such as ``scipy.signal.butter`` or
+    ``linalg_batch`` are taken out, because they spell out the label.
 
     Returns
     -------

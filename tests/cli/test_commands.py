@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from sklearn_wordspace import CooccurrenceVectorizer, WordVectors
 from sklearn_wordspace.cli.main import main
@@ -176,11 +177,14 @@ def test_the_docstrings_do_not_spell_out_their_labels():
     docstrings = load_docstrings()
     assert len(set(docstrings.data)) == len(docstrings.target) > 500
     assert np.bincount(docstrings.target).min() >= 10
-    assert not any(re.search(r"(?i)\bscipy\.\w|>>>", text) for text in docstrings.data)
+    assert not any(
+        re.search(r"(?i)\bscipy\.\w|\blinalg[._]\w|>>>", text) for text in docstrings.data
+    )
 
 
 def test_the_demo_finds_the_subpackages(run):
-    report = run("demo --embedder random-indexing")
+    with threadpool_limits(1):  # KMeans's threads crawl on a busy machine.
+        report = run("demo --embedder random-indexing")
     sizes = list(map(int, re.findall(r"^ *(\d+)  \w+ +\d+%", report, re.MULTILINE)))
     assert (len(sizes), sum(sizes)) == (10, len(load_docstrings().data))
     scores = dict(re.findall(r"(wordspace|TF-IDF) +mean (\S+)", report))
