@@ -25,7 +25,7 @@ from .pretrained import given_vectors
 from .tiles import Loss
 from .training import Penalty, Trainer
 
-T = dict(lr=2.0, reg=1.5, visits=2e7, minep=4)
+T = dict(lr=2.0, reg=1.0, visits=2e7, minep=4)
 
 
 class GloVeEmbedder(BaseEmbedder):
@@ -225,8 +225,7 @@ class GloVeEmbedder(BaseEmbedder):
         words, contexts = trainer.finish()
         if not all(np.abs(array).max() < 1e15 for array in (*words[:2], *contexts[:2], losses)):
             raise ValueError(
-                f"Training diverged in epoch {len(losses)}. Lower learning_rate={rate:g}, or use "
-                "solver='adagrad'."
+                f"Training diverged in epoch {len(losses)}. Lower learning_rate={rate:g}."
             )
         self.word_factors_, self.context_factors_ = words.factors, contexts.factors
         self.word_biases_, self.context_biases_ = words.biases, contexts.biases

@@ -11,7 +11,10 @@ from .weighting import cells_of
 
 
 class IndexVectors(NamedTuple):
-    """Row c lists where context c has its +1s, in the first half, and its -1s."""
+    """Row c lists where context c has its +1s, in the first half, and its -1s.
+
+    A single component cannot hold both signs, so it is the first of two: +1 or -1 at random.
+    """
 
     places: np.ndarray
     n_components: int
@@ -20,7 +23,7 @@ class IndexVectors(NamedTuple):
     def draw(cls, keys: np.ndarray, n_components: int, n_nonzero: int, seed: int) -> "IndexVectors":
         """Draw a vector for each key, from nothing but the key and the seed."""
         places = np.empty((len(keys), n_nonzero), np.uint32)
-        _draw_places(keys.astype(np.int64), seed, np.arange(n_components), places)
+        _draw_places(keys.astype(np.int64), seed, np.arange(max(2, n_components)), places)
         return cls(places, n_components)
 
     def rotated(self, shifts: list[int]) -> "IndexVectors":
@@ -33,14 +36,15 @@ class IndexVectors(NamedTuple):
         n_contexts, n_nonzero = self.places.shape
         signs = np.tile(np.repeat(np.float32([1, -1]), n_nonzero // 2), n_contexts)
         cells = (signs, self.places.ravel(), np.arange(n_contexts + 1) * n_nonzero)
-        return sparse.csr_matrix(cells, (n_contexts, self.n_components)).sorted_indices()
+        matrix = sparse.csr_matrix(cells, (n_contexts, max(2, self.n_components)))
+        return matrix[:, : self.n_components].sorted_indices()
 
 
 def project(stripe: sparse.csr_matrix, index_vectors: IndexVectors) -> np.ndarray:
     """Return the weighted sum of each row's index vectors."""
-    sums = np.empty((stripe.shape[0], index_vectors.n_components), np.float32)
+    sums = np.empty((stripe.shape[0], max(2, index_vectors.n_components)), np.float32)
     _project(*cells_of(stripe), index_vectors.places, np.zeros(sums.shape[1]), sums)
-    return sums
+    return sums[:, : index_vectors.n_components]
 
 
 @kernel

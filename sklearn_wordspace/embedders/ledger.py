@@ -34,7 +34,7 @@ def merge(ledger: list[Entry], documents: bool) -> Entry:
     """Return the sum of the entries."""
     vocabulary, counts = _pooled([entry[:2] for entry in ledger])
     starts = offsets_of([matrix.shape[1] for _, _, matrix in ledger])
-    n_slots = ledger[0][2].shape[1] // len(ledger[0][0])
+    n_slots = max(matrix.shape[1] // max(len(words), 1) for words, _, matrix in ledger)
     shape = (len(vocabulary), starts[-1] if documents else n_slots * len(vocabulary))
     total = sparse.csr_matrix(shape)
     for (words, _, matrix), start in zip(ledger[::-1], starts[-2::-1], strict=True):

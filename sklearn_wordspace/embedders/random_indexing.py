@@ -1,7 +1,6 @@
 """Random Indexing (Sahlgren, 2005)."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from .._core.runner import Runner
 from ..text.corpus import Corpus
 from ..text.counts import Counts, stored_counts
 from ..text.sampling import automatic_threshold
-from ..text.vocabulary import select_words
+from ..text.vocabulary import rank_words
 from ..text.window import Window
 from ..vectors.word_vectors import WordVectors
 from . import ledger, shaping
@@ -24,7 +23,8 @@ from .weighting import WeightedCounts, multiply
 
 #: Each position of a permuted window is counted on its own.
 MAX_PERMUTED_WINDOW = 50
-T = dict(steps=2, top=10000, share=1.0, un=0.5, ic=1, fr=0.05, cw=0.5)
+_DEFERRED = ("vectors_", "word_counts_", "normalize_")
+T = dict(steps=2, top=10**9, share=2.0, un=0.5, ic=1, fr=0.05, cw=0.5)
 
 
 class RandomIndexingEmbedder(BaseEmbedder):
@@ -146,13 +146,14 @@ class RandomIndexingEmbedder(BaseEmbedder):
         self.seed_, self.settings_ = seed, self._settings(corpus._window)
         self.n_documents_: int = n_earlier + len(corpus)
         self.text_rules_ = corpus._rules
-        self._forget_results()
+        for name in _DEFERRED:
+            vars(self).pop(name, None)
         return self
 
-    @cached_property
-    def vectors_(self) -> WordVectors:  # type: ignore[override]
-        """The word vectors; after ``partial_fit`` they are worked out here, on first use."""
-        check_is_fitted(self, "seed_")
+    def __getattr__(self, name: str) -> Any:
+        """Work out the results of ``partial_fit`` when one of them is first used."""
+        if name not in _DEFERRED or not vars(self).get("_ledger"):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
         self._ledger = [ledger.merge(self._ledger, self.context == "document")]
         words, word_counts, matrix = self._ledger[0]
         counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
@@ -160,8 +161,8 @@ class RandomIndexingEmbedder(BaseEmbedder):
         if self._fitted is not None:
             exact = self.weighting == "count" and not self.normalize_
             vectors, word_counts = ledger.blend([self._fitted, (vectors, word_counts)], exact)
-        self.word_counts_ = word_counts
-        return vectors
+        self.vectors_, self.word_counts_ = vectors, word_counts
+        return vars(self)[name]
 
     @property
     def index_vectors_(self) -> sparse.csr_matrix:
@@ -169,10 +170,6 @@ class RandomIndexingEmbedder(BaseEmbedder):
         if self.settings_["context"] != "window":
             raise AttributeError("index_vectors_ exists only for context='window'.")
         return self._index_vectors(hash_words(self.vectors_.words)).to_sparse()
-
-    def _forget_results(self) -> None:
-        for name in ("vectors_", "word_counts_", "normalize_"):
-            vars(self).pop(name, None)
 
     def _settings(self, window: Window) -> dict[str, Any]:
         """Return what must stay the same from batch to batch."""
@@ -184,16 +181,19 @@ class RandomIndexingEmbedder(BaseEmbedder):
         }
         return shared | window._replace(order=self.order)._asdict()
 
+    @property
+    def n_nonzero_(self) -> int:
+        check_is_fitted(self, "seed_")
+        return self.settings_["n_nonzero"]
+
     def _window(self) -> Window:
         return Window(*(self.settings_[field] for field in Window._fields))
 
     def _as_corpus_like_before(self, X: Any) -> Corpus:
         batches = self._read(X)
         tally = batches.tally
-        words = select_words(
-            tally, len(batches), min_count=1, min_df=1, max_df=1.0, max_features=None
-        )
-        vocabulary = {word: index for index, word in enumerate(words)}
+        places = rank_words(tally, tally.counts > 0)
+        vocabulary = {tally.words[place]: index for index, place in enumerate(places)}
         return Corpus._assemble(batches, vocabulary, self._window(), self.text_rules_, self.n_jobs)
 
     def _embed(self, corpus: Corpus) -> WordVectors:
@@ -217,7 +217,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
         return corpus._counts(self._runner(corpus), *view, first_document)
 
     def _index_vectors(self, keys: np.ndarray) -> IndexVectors:
-        sizes = (self.settings_["n_components"], self.settings_["n_nonzero"])
+        sizes = (self.settings_["n_components"], self.n_nonzero_)
         return IndexVectors.draw(keys, *sizes, derive_seed(self.seed_, "index"))
 
     def _vectors(
@@ -256,7 +256,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        check_integer("n_components", self.n_components, 2, MAX_COMPONENTS)
+        check_integer("n_components", self.n_components, 1, MAX_COMPONENTS)
         check_integer("n_nonzero", self.n_nonzero, 2, self.n_components, others=["auto"])
         if resolve(self.n_nonzero, 2) % 2:
             raise refuse("n_nonzero", self.n_nonzero, "even, for as many +1s as -1s")

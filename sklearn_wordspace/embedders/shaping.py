@@ -18,7 +18,7 @@ LEAST_TOKENS = 10_000
 PASSAGE_LENGTH = 500
 #: Keeps every word's length above zero, and so its direction usable for word queries.
 LEAST_AGREEMENT = 0.005
-T = dict(a=0.5, b=0.35, e=0.5, doc=0.5, win=0.2)
+T = dict(a=0.65, b=0.28, e=0.5, doc=0.8, win=0.15)
 
 
 def unit_length(matrix: np.ndarray) -> np.ndarray:
@@ -50,7 +50,8 @@ def level(matrix: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
             scaled = matrix[span] * roots[span]
             covariance += scaled.T @ scaled
         variances, directions = np.linalg.eigh(covariance)
-        count = int(share * variances.sum() ** 2 / ((variances**2).sum() or 1))
+        rank = variances.sum() ** 2 / ((variances**2).sum() or 1)
+        count = int(min(share * rank, 0.75 * np.count_nonzero(variances > 1e-4 * variances[-1])))
         if count > 0:
             strongest = directions[:, -count:].astype(np.float32)
             cuts = (1 - np.sqrt(variances[-count - 1] / variances[-count:])).astype(np.float32)

@@ -30,7 +30,7 @@ class WeightedCounts:
     ) -> None:
         self.runner = runner = counts.runner
         n_stripes = max(counts.most_cells / _CELLS_PER_STRIPE, min(counts.most_cells / 100_000, 8))
-        groups = counts.deal_words(min(counts.n_words, 2 * math.ceil(n_stripes / 2) or 1))
+        groups = counts.deal_words(min(counts.n_words, 2 * math.ceil(n_stripes / 2)) or 1)
         counted = [runner.split(both, 2) for both in counts.map_rows(_with_totals, groups)]
         kept = runner.keep([handle for pair in counted for handle in pair])
         self.stripes, totals = kept[::2], runner.fetch(kept[1::2], "Counting")

@@ -1,9 +1,11 @@
 """Tokenizing a Dask collection on its partitions."""
 
+from itertools import count
 from typing import Any
 
 from .._core.dask_runner import DaskRunner
 from .batches import Batches
+from .stream import Batch
 from .tokenizing import TextRules, tokenize
 
 
@@ -16,5 +18,13 @@ def read_partitions(X: Any, rules: TextRules, verbose: bool) -> Batches:
     partitions = X.to_delayed()
     partitions = list(getattr(partitions, "flat", partitions))
     runner = DaskRunner(verbose=verbose)
-    handles = runner.map(tokenize, partitions, *runner.everywhere(rules))
+    handles = runner.map(_tokenize_partition, partitions, count(), *runner.everywhere(rules))
     return Batches.kept(runner, handles, label="Tokenizing")
+
+
+def _tokenize_partition(documents: Any, number: int, rules: TextRules) -> Batch:
+    try:
+        return tokenize(documents, rules)
+    except (ValueError, TypeError) as error:
+        error.add_note(f"This is in partition {number}; positions count from its start.")
+        raise

@@ -1,0 +1,147 @@
+"""The unchanged pipeline on Dask collections, with real worker processes on loopback."""
+
+import os
+from contextlib import suppress
+
+import dask
+import dask.array
+import dask.bag
+import dask.dataframe
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster, WorkerPlugin
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import make_pipeline
+
+from sklearn_wordspace import (
+    CooccurrenceVectorizer,
+    DocumentVectorizer,
+    GloVeEmbedder,
+    RandomIndexingEmbedder,
+    SVDEmbedder,
+)
+from sklearn_wordspace.text import counts
+from tests.samples import topical_documents
+
+TEXTS, LABELS = topical_documents(600)
+TEXTS = [*TEXTS, "", "solo"]
+
+
+def bag_of(documents, cuts=(0, 1, 250, 250, 400, 602)):
+    """A bag whose partitions are uneven, with empty ones first, in the middle and last."""
+    parts = np.split(np.array(documents, object), cuts)
+    return dask.bag.from_delayed([dask.delayed(list)(part) for part in parts])
+
+
+def chain_of(embedder, **settings):
+    pooler = DocumentVectorizer(weighting="tfidf")
+    return make_pipeline(CooccurrenceVectorizer(**settings), clone(embedder), pooler)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
+    with LocalCluster(dashboard_address=None, **options) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def client(cluster):
+    with Client(cluster) as client:
+        client.wait_for_workers(2)
+        yield client
+
+
+@pytest.mark.parametrize("shard_tokens", [3000, 10**9])
+@pytest.mark.parametrize("settings", [{"window_weighting": "harmonic"}, {"min_df": 9, "phrases": 0.2}])
+def test_vocabulary_and_counts_equal_the_local_ones(monkeypatch, shard_tokens, settings):
+    monkeypatch.setattr(counts, "SHARD_TOKENS", shard_tokens)
+    local = CooccurrenceVectorizer(**settings).fit_transform(TEXTS)
+    spread = CooccurrenceVectorizer(**settings).fit_transform(bag_of(TEXTS))
+    assert (spread.words, len(spread)) == (local.words, len(local))
+    assert_array_equal(spread.coverage.compute(), local.coverage)
+    source = spread._counts(spread._batches.runner(), None, 0)
+    assert (len(source.counters) > 1) == (shard_tokens == 3000)
+    stripes = source.runner.fetch(source.map_rows(lambda stripe: stripe, source.deal_words(3)))
+    for group, stripe in enumerate(stripes):
+        assert_allclose(stripe.toarray(), local.cooccurrence[group::3].toarray(), rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("settings", "window"),
+    [({}, 10), ({}, "document"), ({"context": "document"}, 1), ({"order": "direction"}, 2)],
+)
+def test_random_indexing_agrees_with_the_local_fit(client, settings, window):
+    chain = chain_of(RandomIndexingEmbedder(random_state=0, **settings), window=window)
+    expected = clone(chain).fit_transform(TEXTS)
+    features = chain.fit_transform(bag_of(TEXTS))
+    assert isinstance(features, dask.array.Array) and features.chunks[0] == (1, 249, 150, 202)
+    assert_allclose(features.compute(), expected, atol=1e-4)
+    assert_allclose(chain.transform(TEXTS), expected, atol=1e-4)
+
+
+def test_a_series_runs_on_the_default_scheduler():
+    series = dask.dataframe.from_pandas(pd.Series(TEXTS), npartitions=3)
+    chain = chain_of(GloVeEmbedder(16, max_iter=10, random_state=0))
+    chain.set_params(documentvectorizer__remove_components=1)
+    features = chain.fit_transform(series).compute()
+    assert_allclose(features, clone(chain[2]).fit_transform(chain[:2].transform(TEXTS)), atol=1e-4)
+
+
+def test_glove_is_as_good_as_the_local_fit(client):
+    chain = chain_of(GloVeEmbedder(16, max_iter=10, random_state=0))
+    local = clone(chain).fit(TEXTS)
+    features = chain.fit_transform(bag_of(TEXTS)).compute()[:600]
+    assert chain[1].loss_curve_[-1] == pytest.approx(local[1].loss_curve_[-1], rel=0.05)
+    assert adjusted_rand_score(LABELS, KMeans(3, n_init=5, random_state=0).fit_predict(features)) > 0.95
+
+
+class DieOnce(WorkerPlugin):
+    """Ends one worker process abruptly when it starts its `nth` task of some name."""
+
+    def __init__(self, task, nth, marker):
+        self.task, self.left, self.marker = task, nth, marker
+
+    def transition(self, key, start, finish, **details):
+        if finish == "executing" and self.task in str(key):
+            self.left -= 1
+            if not self.left:
+                with suppress(FileExistsError):
+                    self.marker.touch(exist_ok=False)
+                    os._exit(1)
+
+
+@pytest.mark.parametrize(("task", "nth"), [("count_then", 1), ("train_tile", 4)])
+def test_losing_a_worker_changes_nothing(client, tmp_path, task, nth):
+    chain = chain_of(GloVeEmbedder(16, max_iter=4, random_state=0))
+    expected = clone(chain).fit_transform(bag_of(TEXTS)).compute()
+    client.register_plugin(DieOnce(task, nth, tmp_path / "died"), name=task)
+    assert_array_equal(chain.fit_transform(bag_of(TEXTS)).compute(), expected)
+    assert (tmp_path / "died").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "use"),
+    [
+        ("Corpus.cooccurrence", lambda corpus: corpus.cooccurrence),
+        ("Corpus.term_counts", lambda corpus: corpus.term_counts),
+        ("Row selection", lambda corpus: corpus[:2]),
+        ("SVDEmbedder", SVDEmbedder().fit),
+        ("partial_fit", RandomIndexingEmbedder().partial_fit),
+        ("to an array", lambda corpus: np.asarray(RandomIndexingEmbedder().fit_transform(corpus))),
+        ("set_output", chain_of(RandomIndexingEmbedder())[1:].set_output(transform="pandas").fit_transform),
+    ],
+)
+def test_what_would_gather_is_refused_by_name(name, use):
+    corpus = CooccurrenceVectorizer().fit_transform(dask.bag.from_sequence(["a b", "b c"], 1))
+    with pytest.raises(NotImplementedError, match=f"{name}.* cannot run on Dask"):
+        use(corpus)
+
+
+def test_a_missing_document_is_located():
+    with pytest.raises(ValueError, match=r"(?s)position 0 is None.*partition 1"):
+        CooccurrenceVectorizer().fit(dask.bag.from_sequence(["a b", "c", None], 2))
