@@ -21,7 +21,9 @@ def topical_documents(n_documents, n_topics=3, length=30, seed=0):
     ranks = rng.choice(80, (n_documents, length), p=zipf / zipf.sum())
     own = rng.random(ranks.shape) < 0.5
     texts = [
-        " ".join(f"t{label}w{rank}" if mine else f"c{rank}" for rank, mine in zip(*row, strict=True))
+        " ".join(
+            f"t{label}w{rank}" if mine else f"c{rank}" for rank, mine in zip(*row, strict=True)
+        )
         for label, *row in zip(labels, ranks, own, strict=True)
     ]
     return texts, labels

@@ -1,7 +1,7 @@
 """The commands' options."""
 
 import io
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentError, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -11,13 +11,11 @@ from . import commands
 from .demo import demo
 
 
-class UsageError(Exception):
-    """A mistake on the command line."""
-
-
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}. See {self.prog} --help.")
+        # Each enclosing parser passes the error through here again.
+        hint = "" if message.endswith("--help.") else f". See {self.prog} --help."
+        raise ArgumentError(None, message + hint)
 
 
 def make_parser() -> ArgumentParser:

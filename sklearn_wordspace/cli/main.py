@@ -4,12 +4,12 @@ import io
 import os
 import sys
 import warnings
+from argparse import ArgumentError
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from ..clusters.readable import printable
-from .arguments import UsageError, make_parser
+from .._core.readable import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,10 +19,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
+            # Imported here, so that Ctrl-C during the slow imports is handled like any other.
+            from .arguments import make_parser
+
             args = make_parser().parse_args(argv)
             args.run(args)
         print(end="", flush=True)
-    except UsageError as error:
+    except ArgumentError as error:
         return _fail(str(error), 2)
     except KeyboardInterrupt:
         return _fail("Interrupted.", 130)

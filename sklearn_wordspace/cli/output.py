@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from ..clusters.readable import printable
+from .._core.readable import printable
 from .sources import Source
 
 

@@ -5,7 +5,7 @@ from html import escape
 from typing import Any, NamedTuple
 
 from .._core.extras import import_extra
-from .readable import excerpt, printable
+from .._core.readable import excerpt, printable
 
 _LINE_WIDTH = 100
 _CELL_WIDTH = 200

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from .._core.extras import import_extra
+from .._core.readable import printable
 from .canvas import axes, fitted_attribute
 from .lettering import literal_style
-from .readable import printable
 
 
 class LossCurveDisplay:

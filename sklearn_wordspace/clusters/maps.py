@@ -10,13 +10,13 @@ from sklearn.utils import check_random_state
 
 from .._core.checks import check_integer, refuse
 from .._core.extras import import_extra
+from .._core.readable import excerpt
 from ..vectors.neighbours import unit_rows
 from ..vectors.word_vectors import WordVectors
 from .canvas import axes, fitted_attribute
 from .chain import read_clusters
 from .describe import group_documents
 from .lettering import place_labels
-from .readable import excerpt
 
 _MAP_SIZE = (9, 7)
 #: t-SNE needs more points than neighbours to look at; fewer are drawn by PCA.

@@ -140,7 +140,7 @@ def _means(
     """
     for document in range(len(means)):
         tokens = ids[offsets[document] : offsets[document + 1]]
-        total = 0.0
+        total = np.float64(0)
         for place in range(_count_distinct(tokens, counts, distinct)):
             word = np.uint32(distinct[place])
             count, counts[word] = counts[word], 0

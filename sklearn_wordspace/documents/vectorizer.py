@@ -76,6 +76,12 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
            [ 0.,  0.]], dtype=float32)
     """
 
+    mean_: np.ndarray
+    vocabulary_: dict[str, int]
+    word_statistics_: np.ndarray
+    n_documents_: int
+    scatter_: np.ndarray
+
     def __init__(
         self,
         *,
@@ -164,7 +170,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
             )
         self.vocabulary_ = {tally.words[place]: index for index, place in enumerate(places)}
         self.word_statistics_ = tally.table[:, places]
-        self.n_documents_: int = len(X) + (self.n_documents_ if resume else 0)
+        self.n_documents_ = len(X) + (self.n_documents_ if resume else 0)
         self._weights = self._word_weights()
         self.mean_ = self._tau(X.vectors)
         self.components_ = np.zeros((0, n_components), np.float32)
@@ -194,7 +200,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
 
     def _learn_components(self, X: EmbeddedCorpus, resume: bool) -> None:
         earlier = self.scatter_ if resume and self.scatter_.size else 0
-        self.scatter_: np.ndarray = np.zeros((0, 0))
+        self.scatter_ = np.zeros((0, 0))
         if not self.remove_components:
             return
         raw = self._pooling()._replace(center=np.zeros_like(self.mean_), normalize=False)

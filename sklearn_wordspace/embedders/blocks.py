@@ -71,7 +71,7 @@ def start_block(
 def pull_block(
     block: np.ndarray, strengths: np.ndarray, anchors: Given, learning_rate: float
 ) -> np.ndarray:
-    """Take one implicit step on the penalty ½ strength · |vector − anchor|², anchor 0 by default."""
+    """Take one implicit step on the penalty ½ strength · |vector − anchor|²."""
     block = copy_block(block)
     pulls = learning_rate * strengths / np.sqrt(block[:, SQUARED_GRADIENTS])
     kept = (1 / (1 + pulls)).astype(np.float32)[:, None]

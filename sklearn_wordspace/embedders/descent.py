@@ -14,8 +14,8 @@ from .tiles import Tile
 from .visits import PADDING
 
 BIAS, SQUARED_GRADIENTS, SQUARED_NORM = -LANES, 1 - LANES, 2 - LANES
-#: Up to this width the kernel is compiled for the exact width, which makes it twice as fast.
-_UNROLLED_WIDTH = 136
+#: Up to this width the kernel is compiled for the exact width, which is up to twice as fast.
+_UNROLLED_WIDTH = 328
 
 
 class Solver(NamedTuple):
@@ -32,13 +32,23 @@ def descend(visits: Tile, words: np.ndarray, contexts: np.ndarray, solver: Solve
     # The length of a tuple is known at compile time; that of an array is not.
     lanes = (0,) * (width // LANES) if width <= _UNROLLED_WIDTH else np.empty(width // LANES)
     pending = np.zeros((3, 8), np.float32)
-    return _descend(*visits, words.ravel(), contexts.ravel(), lanes, *np.float32(solver), *pending)
+    return _descend(
+        *visits, words.ravel(), contexts.ravel(), lanes, *map(np.float32, solver), *pending
+    )
 
 
 @helper
 def _starts(pair: Any, width: Any) -> tuple[np.uint64, np.uint64]:
     """Return where a cell's word and its context start in their blocks."""
     return np.uint64((pair >> 16) * width), np.uint64((pair & 0xFFFF) * width)
+
+
+@helper
+def _dot(first: np.ndarray, u: Any, second: np.ndarray, v: Any, width: Any) -> np.float32:
+    sums = load(first, u) * load(second, v)
+    for k in range(LANES, width - LANES, LANES):
+        sums = sums + load(first, u + np.uint64(k)) * load(second, v + np.uint64(k))
+    return total(sums)
 
 
 @kernel
@@ -56,14 +66,16 @@ def _descend(
     word_steps: np.ndarray,
     context_steps: np.ndarray,
 ) -> float:
-    """Each turn does one of four stages for four different cells, so that none waits for another.
+    """Each turn works on four cells, so that no stage waits for another's result.
 
-    `adagrad` and `biases` are 1 or 0. The last three arrays carry results from stage to stage.
+    It fetches one cell's vectors, multiplies a second's, finds a third's gradient and moves a
+    fourth's vectors. The last three arrays carry results between stages. `adagrad` and `biases`
+    are 1 or 0.
     """
     width = len(lanes) * LANES
     bias, squares = np.uint64(width + BIAS), np.uint64(width + SQUARED_GRADIENTS)
     norm = np.uint64(width + SQUARED_NORM)
-    one, two = np.float32(1), np.float32(2)
+    damping = adagrad * learning_rate
     loss = 0.0
     for turn in range(PADDING - 4, len(pairs) - PADDING):
         u, v = _starts(pairs[np.uint64(turn + 12)], width)
@@ -73,10 +85,15 @@ def _descend(
 
         cell = np.uint64(turn + 4)
         u, v = _starts(pairs[cell], width)
-        sums = load(words, u) * load(contexts, v)
-        for k in range(LANES, width - LANES, LANES):
-            sums = sums + load(words, u + np.uint64(k)) * load(contexts, v + np.uint64(k))
-        products[cell & np.uint64(7)] = total(sums)
+        slot = cell & np.uint64(7)
+        products[slot] = _dot(words, u, contexts, v, width)
+        # A rate is learning_rate / root, divided by 1 + the share of the error that it would undo.
+        word_root, context_root = np.sqrt(words[u + squares]), np.sqrt(contexts[v + squares])
+        reach = context_root * (contexts[v + norm] + biases) + word_root * (
+            words[u + norm] + biases
+        )
+        rate = learning_rate / (word_root * context_root + damping * weights[cell] * reach)
+        word_steps[slot], context_steps[slot] = rate * context_root, rate * word_root
 
         cell = np.uint64(turn + 2)
         slot = cell & np.uint64(7)
@@ -84,19 +101,10 @@ def _descend(
         error = products[slot] + (words[u + bias] + contexts[v + bias] - targets[cell])
         gradient = weights[cell] * error
         loss += gradient * error
-        word_norm, context_norm = words[u + norm], contexts[v + norm]
-        word_squares = words[u + squares] + adagrad * gradient * gradient
-        context_squares = contexts[v + squares] + adagrad * gradient * gradient
-        words[u + squares], contexts[v + squares] = word_squares, context_squares
-        word_rate = learning_rate / np.sqrt(word_squares)
-        context_rate = learning_rate / np.sqrt(context_squares)
-        reach = word_rate * (context_norm + biases) + context_rate * (word_norm + biases)
-        gradient /= one + adagrad * weights[cell] * reach
-        word_step, context_step = word_rate * gradient, context_rate * gradient
-        word_steps[slot], context_steps[slot] = word_step, context_step
-        twice = two * products[slot]
-        words[u + norm] = abs(word_norm + word_step * (word_step * context_norm - twice))
-        contexts[v + norm] = abs(context_norm + context_step * (context_step * word_norm - twice))
+        words[u + squares] += adagrad * gradient * gradient
+        contexts[v + squares] += adagrad * gradient * gradient
+        word_steps[slot] *= gradient
+        context_steps[slot] *= gradient
 
         cell = np.uint64(turn)
         slot = cell & np.uint64(7)
@@ -108,4 +116,14 @@ def _descend(
             store(contexts, v + np.uint64(k), context - spread(context_step) * word)
         words[u + bias] -= biases * word_step
         contexts[v + bias] -= biases * context_step
+        word_norm, context_norm, twice = (
+            words[u + norm],
+            contexts[v + norm],
+            products[slot] + products[slot],
+        )
+        words[u + norm] = abs(word_norm + word_step * (word_step * context_norm - twice))
+        contexts[v + norm] = abs(context_norm + context_step * (context_step * word_norm - twice))
+        if turn & 15 == 0:  # Tracking misses the steps that were under way, and would drift.
+            words[u + norm] = _dot(words, u, words, u, width)
+            contexts[v + norm] = _dot(contexts, v, contexts, v, width)
     return loss / 2

@@ -25,8 +25,6 @@ from .pretrained import given_vectors
 from .tiles import Loss
 from .training import Penalty, Trainer
 
-T = dict(lr=2.0, reg=1.0, visits=2e7, minep=4)
-
 
 class GloVeEmbedder(BaseEmbedder):
     """Learn word vectors whose dot products fit the logarithms of co-occurrence counts.
@@ -39,16 +37,17 @@ class GloVeEmbedder(BaseEmbedder):
     n_components : int, default=100
         The length of a word vector.
     max_iter : int or "auto", default="auto"
-        The number of epochs. ``"auto"`` gives a smaller corpus more of them.
+        The number of epochs. ``"auto"`` is 10, or 4 for ``window="document"``, or 15 if
+        `negative` is 0; and more, up to 100, for a small corpus.
     tol : float, default=0
         Stop once an epoch changes the loss by less than this share of it.
     learning_rate : float or "auto", default="auto"
-        ``"auto"`` is 2 for AdaGrad and 0.05 for plain SGD.
-    x_max : float, default=10
+        ``"auto"`` is 4.5 for AdaGrad and 0.05 for plain SGD.
+    x_max : float, default=30
         The count from which a cell has full weight; 100 in the paper.
     p_max : float, default=0.001
         The same for a probability, with ``objective="log_probability"``.
-    alpha : float, default=0.5
+    alpha : float, default=0.6
         The exponent of the weight of lighter cells; 0.75 in the paper.
     objective : {"log_count", "log_probability"}, default="log_count"
         Fit u·v + b + c to log X, or u·v to log P. The first gives far better vectors.
@@ -57,18 +56,18 @@ class GloVeEmbedder(BaseEmbedder):
         cell; or plain steps at a constant rate.
     combine : {"sum", "mean", "word"}, default="sum"
         The result: U + V, half of that, or U.
-    negative : float, default=2
+    negative : float, default=3
         Unobserved cells drawn for each observed cell. They push unrelated words apart.
     subsample : float, "auto" or None, default="auto"
         word2vec's threshold for thinning frequent words. ``"auto"`` is 300 / tokens, and at least
-        1e-5.
+        5e-5.
     regularization : float or "auto", default="auto"
         Adds this times ½ (|U|² + |V|²) to the loss. ``"auto"`` follows the noise in the counts,
         and is 0 if `negative` is.
     rescale : bool or "auto", default="auto"
-        After combining, centre the vectors, level their strongest directions, and make each
-        word's length say how topical it is. ``"auto"`` does so for a corpus of at least 10,000
-        tokens, unless `negative` is 0 or there are `initial_vectors`.
+        After combining, centre the vectors, level their strongest directions if the window is
+        the document, and make each word's length say how topical it is. ``"auto"`` does so for at
+        least 10,000 tokens, unless `negative` is 0 or there are `initial_vectors`.
     initial_vectors : WordVectors or path, default=None
         Words that these know start from them.
     anchor : float, default=0
@@ -113,13 +112,13 @@ class GloVeEmbedder(BaseEmbedder):
         max_iter: int | str = "auto",
         tol: float = 0.0,
         learning_rate: float | str = "auto",
-        x_max: float = 10.0,
+        x_max: float = 30.0,
         p_max: float = 0.001,
-        alpha: float = 0.5,
+        alpha: float = 0.6,
         objective: str = "log_count",
         solver: str = "adagrad",
         combine: str = "sum",
-        negative: float = 2,
+        negative: float = 3,
         subsample: float | str | None = "auto",
         regularization: float | str = "auto",
         rescale: bool | str = "auto",
@@ -184,32 +183,29 @@ class GloVeEmbedder(BaseEmbedder):
         counts = corpus._counts(self._runner(corpus), subsample, derive_seed(seed, "sample"))
         trainer = Trainer(counts, self._loss(), self.negative, seed)
         del counts
-        matrix = self._train(trainer, *given)
+        # Topics are the strongest directions, and are learned first.
+        matrix = self._train(trainer, *given, least_epochs=4 if corpus.window == "document" else 10)
         departs = self.negative > 0 and self.initial_vectors is None
         self.subsample_ = subsample
         self.rescale_ = bool(resolve(self.rescale, departs and n_tokens >= shaping.LEAST_TOKENS))
         if self.rescale_:
-            totals = trainer.row_totals + trainer.column_totals
-            if "dump" in T:
-                T["dump"] = (matrix.copy(), totals)
-            shaping.level(
-                matrix,
-                totals,
-                shaping.T["doc"] if corpus.window == "document" else shaping.T["win"],
-            )
-            shaping.set_lengths(matrix, shaping.topicality(corpus, matrix, self.n_jobs), totals)
+            shaping.rescale(corpus, matrix, trainer.row_totals + trainer.column_totals, self.n_jobs)
         return WordVectors(corpus.words, matrix)
 
     def _loss(self) -> Loss:
         probabilities = self.objective == "log_probability"
         return Loss(probabilities, self.p_max if probabilities else self.x_max, self.alpha)
 
-    def _train(self, trainer: Trainer, start: tuple[Given, Given], anchors: Given) -> np.ndarray:
+    def _train(
+        self, trainer: Trainer, start: tuple[Given, Given], anchors: Given, least_epochs: int = 10
+    ) -> np.ndarray:
         """Fit the factors, set the fitted attributes, and return the combined vectors."""
         adagrad = self.solver == "adagrad"
-        rate = float(resolve(self.learning_rate, T["lr"] if adagrad else 0.05))
-        n_epochs = int(resolve(self.max_iter, automatic_epochs(trainer)))
-        regularization = resolve(self.regularization, noise_level(trainer) * (self.negative > 0))
+        rate = float(resolve(self.learning_rate, 4.5 if adagrad else 0.05))
+        # The published loss has only the observed cells to learn from, and needs more passes.
+        least_epochs = least_epochs if self.negative else 15
+        n_epochs = int(resolve(self.max_iter, trainer.enough_epochs(least_epochs)))
+        regularization = resolve(self.regularization, trainer.noise_level / 2 * (self.negative > 0))
         trainer.start(self.n_components, start, adagrad)
         solver = Solver(rate, adagrad, biases=self.objective == "log_count")
         penalty = Penalty(float(regularization), anchors, self.anchor)
@@ -293,16 +289,3 @@ class GloVeEmbedder(BaseEmbedder):
         if self.anchor and self.initial_vectors is None:
             raise ValueError(f"anchor={self.anchor} needs initial_vectors to hold the words near.")
         check_flag("warm_start", self.warm_start)
-
-
-def automatic_epochs(trainer: Trainer) -> int:
-    return int(np.clip(round(T["visits"] / trainer.visits), T["minep"], 100))
-
-
-def noise_level(trainer: Trainer) -> float:
-    """Return about the largest singular value that chance gives the weighted errors.
-
-    A penalty of this size removes the directions that fit only noise.
-    """
-    cells_per_word = trainer.n_cells / np.count_nonzero(trainer.row_totals)
-    return T["reg"] * trainer.mean_weight * max(0.0, math.sqrt(cells_per_word) - 2)

@@ -34,7 +34,7 @@ class IndexVectors(NamedTuple):
     def to_sparse(self) -> sparse.csr_matrix:
         """Return the contexts × components matrix."""
         n_contexts, n_nonzero = self.places.shape
-        signs = np.tile(np.repeat(np.float32([1, -1]), n_nonzero // 2), n_contexts)
+        signs = np.tile(np.repeat(np.array([1, -1], np.float32), n_nonzero // 2), n_contexts)
         cells = (signs, self.places.ravel(), np.arange(n_contexts + 1) * n_nonzero)
         matrix = sparse.csr_matrix(cells, (n_contexts, max(2, self.n_components)))
         return matrix[:, : self.n_components].sorted_indices()

@@ -16,15 +16,16 @@ from ..text.sampling import automatic_threshold
 from ..text.vocabulary import rank_words
 from ..text.window import Window
 from ..vectors.word_vectors import WordVectors
-from . import ledger, shaping
+from . import ledger
 from .base import MAX_COMPONENTS, BaseEmbedder, require_contexts, require_room, resolve
 from .index_vectors import IndexVectors, project
-from .weighting import WeightedCounts, multiply
+from .shaping import LEAST_TOKENS
+from .smoothing import normalize, smooth
+from .weighting import WeightedCounts
 
 #: Each position of a permuted window is counted on its own.
 MAX_PERMUTED_WINDOW = 50
 _DEFERRED = ("vectors_", "word_counts_", "normalize_")
-T = dict(steps=2, top=10**9, share=2.0, un=0.5, ic=1, fr=0.05, cw=0.5)
 
 
 class RandomIndexingEmbedder(BaseEmbedder):
@@ -34,11 +35,11 @@ class RandomIndexingEmbedder(BaseEmbedder):
 
     Parameters
     ----------
-    n_components : int, default=128
+    n_components : int, default=160
         The length of a word vector. Without smoothing, use 1,000 or more.
     n_nonzero : int or "auto", default="auto"
-        How many entries of an index vector are not 0: half of them +1, half −1. ``"auto"`` is 4,
-        or 2 if there are fewer than 4 components.
+        How many entries of an index vector are not 0: half of them +1, half −1. ``"auto"`` is 8,
+        or fewer below 16 components.
     context : {"window", "document"}, default="window"
         Whether a word's contexts are the words in its window, or the documents that it is in.
     weighting : {"ppmi", "count", "tfidf"}, default="ppmi"
@@ -54,7 +55,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
         the contexts are unordered words, and is True otherwise.
     subsample : float, "auto" or None, default="auto"
         word2vec's threshold for thinning frequent words. ``"auto"`` is 300 / tokens, and at least
-        1e-5.
+        5e-5.
     random_state : int, RandomState or None, default=None
         An index vector depends only on this and on its word, or its document's position.
     n_jobs : int, default=None
@@ -85,9 +86,17 @@ class RandomIndexingEmbedder(BaseEmbedder):
     True
     """
 
+    word_counts_: np.ndarray
+    n_documents_: int
+    seed_: int
+    settings_: dict[str, Any]
+    _ledger: list[ledger.Entry]
+    #: The result of a ``fit`` that ``partial_fit`` goes on from.
+    _fitted: tuple[WordVectors, np.ndarray] | None
+
     def __init__(
         self,
-        n_components: int = 128,
+        n_components: int = 160,
         *,
         n_nonzero: int | str = "auto",
         context: str = "window",
@@ -140,14 +149,14 @@ class RandomIndexingEmbedder(BaseEmbedder):
         entry = (corpus.words, corpus.word_counts, counts.counters[0].count(*counts.deal_words(1)))
         if not (started and self._ledger):
             self._fitted = (self.vectors_, self.word_counts_) if started else None
-        self._ledger: list[ledger.Entry] = ledger.record(
+        self._ledger = ledger.record(
             self._ledger if started else [], entry, self.context == "document"
         )
         self.seed_, self.settings_ = seed, self._settings(corpus._window)
-        self.n_documents_: int = n_earlier + len(corpus)
+        self.n_documents_ = n_earlier + len(corpus)
         self.text_rules_ = corpus._rules
         for name in _DEFERRED:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         return self
 
     def __getattr__(self, name: str) -> Any:
@@ -173,7 +182,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
 
     def _settings(self, window: Window) -> dict[str, Any]:
         """Return what must stay the same from batch to batch."""
-        n_nonzero = resolve(self.n_nonzero, 4 if self.n_components >= 4 else 2)
+        n_nonzero = resolve(self.n_nonzero, max(2, min(8, self.n_components // 4 * 2)))
         shared = {
             "n_components": self.n_components,
             "n_nonzero": n_nonzero,
@@ -235,23 +244,13 @@ class RandomIndexingEmbedder(BaseEmbedder):
             require_contexts(weighted.row_totals)
         matrix = weighted.rows(project, index_vectors, label="Random Indexing")
         can_smooth = self.context == "window" and self.order is None
-        smooth = can_smooth and word_counts.sum() >= shaping.LEAST_TOKENS
-        self.normalize_ = resolve(self.normalize, "smooth" if smooth else True)
+        should_smooth = can_smooth and word_counts.sum() >= LEAST_TOKENS
+        self.normalize_ = resolve(self.normalize, "smooth" if should_smooth else True)
         totals = weighted.row_totals * matrix.any(axis=1)
         if self.normalize_ and totals.any():
-            _normalize(matrix, totals)
-        if self.normalize_ == "smooth" and totals.any():
-            for step in range(T["steps"]):
-                contexts = _normalize(matrix, totals) if step else matrix
-                matrix = weighted.rows(multiply, contexts[: T["top"]], label="Smoothing")
-            matrix = shaping.level(shaping.unit_length(matrix), totals ** T["cw"], T["share"])
-            surprise = 1 + np.log(word_counts.max() / np.maximum(word_counts, 1))
-            lengths = (
-                np.linalg.norm(matrix, axis=1) ** (1 - T["un"])
-                * surprise ** T["ic"]
-                * word_counts ** T["fr"]
-            )
-            shaping.set_lengths(matrix, lengths, totals)
+            normalize(matrix, totals)
+            if self.normalize_ == "smooth":
+                matrix = smooth(weighted, matrix, totals, word_counts)
         return WordVectors(words, matrix)
 
     def _check_parameters(self) -> None:
@@ -269,7 +268,3 @@ class RandomIndexingEmbedder(BaseEmbedder):
             raise ValueError(f"order={self.order!r} needs context='window'.")
         if self.normalize == "smooth" and (self.order or self.context == "document"):
             raise ValueError("normalize='smooth' needs context='window' and order=None.")
-
-
-def _normalize(matrix: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    return shaping.unit_length(shaping.center(shaping.unit_length(matrix), totals))

@@ -18,7 +18,6 @@ LEAST_TOKENS = 10_000
 PASSAGE_LENGTH = 500
 #: Keeps every word's length above zero, and so its direction usable for word queries.
 LEAST_AGREEMENT = 0.005
-T = dict(a=0.65, b=0.28, e=0.5, doc=0.8, win=0.15)
 
 
 def unit_length(matrix: np.ndarray) -> np.ndarray:
@@ -37,12 +36,11 @@ def center(matrix: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def level(matrix: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
-    """Centre the rows, and shrink the strongest directions until they have equal variance.
+    """Shrink the strongest directions of centred rows until they have equal variance, in place.
 
     A few broad contrasts otherwise drown all finer ones. How many directions are levelled is a
     `share` of the effective rank, so noise is never lifted where there is little structure.
     """
-    center(matrix, weights)
     roots = np.sqrt(weights / weights.sum()).astype(np.float32)[:, None]
     covariance = np.zeros((matrix.shape[1],) * 2)
     with serial_blas():
@@ -54,7 +52,7 @@ def level(matrix: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
         count = int(min(share * rank, 0.75 * np.count_nonzero(variances > 1e-4 * variances[-1])))
         if count > 0:
             strongest = directions[:, -count:].astype(np.float32)
-            cuts = (1 - np.sqrt(variances[-count - 1] / variances[-count:])).astype(np.float32)
+            cuts = (1 - (variances[-count - 1] / variances[-count:]) ** 0.5).astype(np.float32)
             for span in spans(len(matrix), 8192):
                 matrix[span] -= (matrix[span] @ strongest * cuts) @ strongest.T
     return matrix
@@ -67,7 +65,9 @@ def topicality(corpus: Corpus, matrix: np.ndarray, n_jobs: int | None) -> np.nda
     of them, short of nearly all. Their agreement is about the mean cosine between them.
     """
     vectors = WordVectors(corpus.words, matrix)
-    passages = EmbeddedCorpus._assemble(corpus._batches.apply(_cut_passages), vectors, n_jobs)
+    passages = EmbeddedCorpus._assemble(
+        corpus._batches.apply(_cut_passages, corpus._vocabulary), vectors, n_jobs
+    )
     pooler = DocumentVectorizer(weighting="tfidf", normalize=True).fit(passages)
     sums = passages._batches.total(
         _sum_passages, add, vectors, pooler._pooling(), passages._threads
@@ -76,11 +76,20 @@ def topicality(corpus: Corpus, matrix: np.ndarray, n_jobs: int | None) -> np.nda
     documents, idf = pooler.word_statistics_[DOCUMENTS, places], pooler.word_weights_[places]
     # Leave out each document's cosine with itself, which is 1.
     agreement = (np.einsum("wk,wk->w", sums, sums, dtype=np.float64) - documents) / documents**2
-    return np.maximum(agreement, LEAST_AGREEMENT) ** T["a"] * documents ** T["b"] * idf ** T["e"]
+    return np.sqrt(np.maximum(agreement, LEAST_AGREEMENT)) * documents**0.2 * idf**0.6
 
 
-def _cut_passages(batch: Batch) -> Batch:
-    return Batch(batch.stream.passages(PASSAGE_LENGTH), batch.words)
+def rescale(corpus: Corpus, matrix: np.ndarray, weights: np.ndarray, n_jobs: int | None) -> None:
+    """Centre the rows and set their lengths by topicality, in place."""
+    center(matrix, weights)
+    # Levelling sharpens topics but costs analogies, so it is for document-wide contexts only.
+    if corpus.window == "document":
+        level(matrix, weights, 0.8)
+    set_lengths(matrix, topicality(corpus, matrix, n_jobs), weights)
+
+
+def _cut_passages(batch: Batch, vocabulary: dict[str, int]) -> Batch:
+    return Batch(batch.known(vocabulary).passages(PASSAGE_LENGTH), list(vocabulary))
 
 
 def _sum_passages(
@@ -92,5 +101,5 @@ def _sum_passages(
 def set_lengths(matrix: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Give the rows lengths in proportion to `lengths`, with a weighted mean of 1, in place."""
     unit_length(matrix)
-    matrix *= (lengths / np.average(lengths, weights=weights)).astype(np.float32)[:, None]
+    matrix *= (lengths / (np.average(lengths, weights=weights) or 1)).astype(np.float32)[:, None]
     return matrix

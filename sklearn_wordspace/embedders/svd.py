@@ -35,7 +35,7 @@ class SVDEmbedder(BaseEmbedder):
         document vectors.
     subsample : float, "auto" or None, default="auto"
         word2vec's threshold for thinning frequent words in windows. ``"auto"`` is 300 / tokens,
-        and at least 1e-5.
+        and at least 5e-5.
     random_state : int, RandomState or None, default=None
         One value gives the same bits for any `n_jobs`, in any process.
     n_jobs : int, default=None
@@ -125,7 +125,7 @@ def truncated_svd(
             basis = linalg.lu(backward(forward(basis)), permute_l=True, check_finite=False)[0]
         image = forward(linalg.qr(basis, mode="economic", check_finite=False)[0])
         _, values, rotation = linalg.svd(image, full_matrices=False, check_finite=False)
-        rank = min(n_components, np.count_nonzero(values > 1e-5 * values[0]))
+        rank = min(n_components, int(np.count_nonzero(values > 1e-5 * values[0])))
         # From the image rather than from the SVD's own U, so that empty rows stay exactly zero.
         left = image @ (rotation[:rank].T / values[:rank])
     left *= np.sign(left[np.abs(left).argmax(axis=0), np.arange(rank)])

@@ -17,12 +17,11 @@ from .tiles import Loss, Tile, choose_group_count, cut_stripe
 from .visits import Draws, Unobserved, make_draws, visit_runs
 
 #: The count that an unobserved cell is trained towards.
-PSEUDO_COUNT = 0.4
+PSEUDO_COUNT = 0.35
 #: In a matrix with fewer cells, every epoch visits every cell.
 VISIT_ALL_BELOW = 100_000
 #: The share of AdaGrad's learning rate that is left at the end.
 FINAL_RATE = 0.1
-T = dict(floor=2.5, npow=0.75)
 
 
 class Penalty(NamedTuple):
@@ -63,18 +62,29 @@ class Trainer:
         if not self.mean_weight > 1e-12:
             raise ValueError("Every cell has a weight of about 0. Lower x_max, p_max or alpha.")
         # Light cells are visited less often, and the others no more than once an epoch.
-        self.weight_floor = min(1, T["floor"] * self.mean_weight) * (
-            self.n_cells >= VISIT_ALL_BELOW
-        )
+        self.weight_floor = min(1, 2.5 * self.mean_weight) * (self.n_cells >= VISIT_ALL_BELOW)
         self._plan_unobserved(loss, negative)
+
+    @property
+    def noise_level(self) -> float:
+        """About the largest singular value that chance alone gives the weighted errors.
+
+        A penalty of this order removes the directions that fit only noise. With a handful of cells
+        for each word there is no telling signal from noise, and it is 0.
+        """
+        cells_per_word = self.n_cells / np.count_nonzero(self.row_totals)
+        return self.mean_weight * max(0.0, math.sqrt(cells_per_word) - 2)
+
+    def enough_epochs(self, least: int) -> int:
+        """Return `least`, or more for a matrix so small that they cost next to nothing."""
+        return int(np.clip(round(20_000_000 / self.visits), least, 100))
 
     def _visit_share(self, weight: float) -> float:
         return min(1, weight / self.weight_floor) if self.weight_floor else 1
 
     def _plan_unobserved(self, loss: Loss, negative: float) -> None:
         row_masses, column_masses = (
-            totals ** T["npow"] / (totals ** T["npow"]).sum()
-            for totals in (self.row_totals, self.column_totals)
+            totals**0.75 / (totals**0.75).sum() for totals in (self.row_totals, self.column_totals)
         )
         divisors = self.row_totals if loss.probabilities else np.ones(len(row_masses))
         targets = np.log(PSEUDO_COUNT / np.where(divisors > 0, divisors, 1)).astype(np.float32)
@@ -85,7 +95,7 @@ class Trainer:
             [side[rows].sum() for rows in self.groups] for side in (row_masses, column_masses)
         ]
         #: The expected number of draws in each tile.
-        self.draws = negative * self.n_cells * share * np.outer(*masses)
+        self.draws = negative * self.n_cells * share * np.outer(masses[0], masses[1])
         self.visits = self.n_cells * self._visit_share(self.mean_weight) + self.draws.sum()
         self.rows = [
             self.runner.share(_Rows(make_draws(row_masses[rows]), targets[rows], weights[rows]))

@@ -22,7 +22,8 @@ class Draws(NamedTuple):
     """An alias table, from which one random number draws a word of a group by its mass."""
 
     thresholds: np.ndarray
-    aliases: np.ndarray
+    #: Each slot's own word and its alias. Indexing these is quicker than an unpredictable branch.
+    choices: np.ndarray
 
 
 class Unobserved(NamedTuple):
@@ -41,7 +42,8 @@ def make_draws(masses: np.ndarray) -> Draws:
     thresholds = masses / (masses.mean() or 1)
     aliases = np.arange(len(masses), dtype=np.uint16)
     _fill_aliases(np.argsort(thresholds, kind="stable"), thresholds, aliases)
-    return Draws(thresholds.astype(np.float32), aliases)
+    choices = np.stack([np.arange(len(masses), dtype=np.uint16), aliases], axis=1)
+    return Draws(thresholds.astype(np.float32), choices)
 
 
 def visit_runs(
@@ -93,18 +95,20 @@ def _choose_observed(
 
 
 @helper
-def _draw(thresholds: np.ndarray, aliases: np.ndarray, bits: Any) -> np.uint64:
-    slot = below(bits, len(aliases))
-    alias = np.uint64(aliases[slot])
-    return slot if fraction(bits) < thresholds[slot] else alias
+def _draw(thresholds: np.ndarray, choices: np.ndarray, bits: Any) -> np.uint64:
+    """Spend 32 random bits: their whole part picks a slot, their fraction its word or its alias."""
+    scaled = np.uint64(np.uint32(bits)) * np.uint64(len(choices))
+    slot = scaled >> np.uint64(32)
+    other = np.uint64(fraction(scaled >> np.uint64(8)) >= thresholds[slot])
+    return np.uint64(choices[slot, other])
 
 
 @kernel
 def _mix_in_unobserved(
     row_thresholds: np.ndarray,
-    row_aliases: np.ndarray,
+    row_choices: np.ndarray,
     column_thresholds: np.ndarray,
-    column_aliases: np.ndarray,
+    column_choices: np.ndarray,
     row_targets: np.ndarray,
     row_weights: np.ndarray,
     first: int,
@@ -117,9 +121,10 @@ def _mix_in_unobserved(
 ) -> int:
     """Draw cells, and put each at a random place among the visits so far."""
     for draw in range(first, end):
-        row = _draw(row_thresholds, row_aliases, random_bits(seed, 3 * draw))
-        column = _draw(column_thresholds, column_aliases, random_bits(seed, 3 * draw + 1))
-        place = np.uint64(PADDING) + below(random_bits(seed, 3 * draw + 2), size + 1 - PADDING)
+        bits = random_bits(seed, draw)
+        row = _draw(row_thresholds, row_choices, bits)
+        column = _draw(column_thresholds, column_choices, bits >> np.uint64(32))
+        place = np.uint64(PADDING) + below(bits * np.uint64(_GOLDEN), size + 1 - PADDING)
         last = np.uint64(size)
         pairs[last], pairs[place] = pairs[place], row << np.uint64(16) | column
         targets[last], targets[place] = targets[place], row_targets[row]

@@ -94,7 +94,9 @@ class Batches:
         """Return the documents that a position, a slice, positions or a mask select."""
         batch = self.local("Row selection")
         if isinstance(key, tuple):  # scikit-learn asks for X[rows, ...].
-            if not all(rest is ... or np.array_equal(rest, slice(None)) for rest in key[1:]):
+            if not all(
+                rest is ... or (isinstance(rest, slice) and rest == slice(None)) for rest in key[1:]
+            ):
                 raise IndexError("Only whole documents can be selected, as in X[rows].")
             key = key[0]
         rows = np.atleast_1d(np.arange(len(self))[key])

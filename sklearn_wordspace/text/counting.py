@@ -41,7 +41,7 @@ class WindowCounter:
         self.positions = np.empty(len(stream.ids), np.uint32)
         _index_positions(*stream, self.starts.copy(), self.tokens, self.positions)
         #: The most cells that each row can have.
-        self.bounds = sum(_most_cells(counts, *sides, n_words) for sides in self.sides)
+        self.bounds = np.sum([_most_cells(counts, *sides, n_words) for sides in self.sides], axis=0)
 
     def __sizeof__(self) -> int:
         """Tell Dask how large this is."""

@@ -25,7 +25,7 @@ class Sampling(NamedTuple):
 
 def automatic_threshold(n_tokens: int) -> float:
     """Thin a word only once it has been seen several hundred times, which is enough to place it."""
-    return min(1.0, max(1e-5, 300 / max(n_tokens, 1)))
+    return min(1.0, max(5e-5, 300 / max(n_tokens, 1)))
 
 
 def keep_probability(counts: np.ndarray, threshold: float | None) -> np.ndarray:

@@ -6,12 +6,12 @@ A run in a script written without spaces is cut into overlapping pairs of such c
 
 import unicodedata
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.jit import helper, kernel
-from .stream import Batch, TokenStream, offsets_of
+from .stream import Batch, TokenStream, join_streams, offsets_of
 
 SEPARATOR, LETTER, UNSPACED, MARK = range(4)
 
@@ -66,7 +66,34 @@ def _encode(text: str, lowercase: bool) -> bytes:
     return (compose(text.lower()) if lowercase else text).encode("utf-8", "surrogatepass")
 
 
-def scan(documents: list[str], lowercase: bool) -> Batch:
+class Scanned(NamedTuple):
+    """A batch whose words are still UTF-8, each followed by a space.
+
+    Chunks share most of their words, and merging them as Python strings would hold the GIL for
+    longer than tokenizing takes.
+    """
+
+    stream: TokenStream
+    spellings: bytes
+
+
+def join_scanned(chunks: list[Scanned]) -> Batch:
+    """Return the documents of all the chunks, over one list of words."""
+    stream, spellings = chunks[0]
+    if len(chunks) > 1:
+        joined = b"".join([*(chunk.spellings for chunk in chunks), bytes(8)])
+        ends = np.flatnonzero(np.frombuffer(joined, np.uint8) == ord(" "))
+        spans = np.empty((len(ends), 2), np.uint32)
+        spans[:1, 0], spans[1:, 0], spans[:, 1] = 0, ends[:-1] + 1, ends
+        new_ids, spellings = _number(joined, spans)
+        firsts = np.searchsorted(ends, offsets_of([len(chunk.spellings) for chunk in chunks]))
+        for chunk, first in zip(chunks, firsts, strict=False):
+            chunk.stream.renumber(new_ids[first:], in_place=True)
+        stream = join_streams(*(chunk.stream for chunk in chunks))
+    return Batch(stream, spellings.decode().split(" ")[:-1])
+
+
+def scan(documents: list[str], lowercase: bool) -> Scanned:
     """Tokenize `documents`."""
     encoded = [
         (text.lower() if lowercase else text).encode()
@@ -82,23 +109,26 @@ def scan(documents: list[str], lowercase: bool) -> Batch:
     spans = np.empty((len(text) // 2, 2), np.uint32)
     offsets = np.zeros(len(bounds), np.int64)
     _find_tokens(text, bounds, _character_kinds(joined.isascii()), spans, offsets)
-    ids, words = _number(joined, spans[: offsets[-1]])
-    return Batch(TokenStream(ids, offsets), words)
+    ids, spellings = _number(joined, spans[: offsets[-1]])
+    return Scanned(TokenStream(ids, offsets), spellings)
 
 
-def _number(joined: bytes, spans: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Return the id of the token at each span, and the distinct tokens by id."""
+def _number(joined: bytes, spans: np.ndarray) -> tuple[np.ndarray, bytes]:
+    """Return the id of the token at each span, and the distinct tokens spelled out by id."""
     eights = np.ndarray(len(joined) - 7, "<u8", joined, strides=(1,))
     ids = np.empty(len(spans), np.int32)
     # Overlapping pairs repeat each byte at most twice, and every word is followed by a space.
     spellings = np.empty(3 * len(joined), np.uint8)
-    capacity, size = min(1 << len(spans).bit_length(), 1 << 16), -1
+    capacity, size = (
+        min(1 << len(spans).bit_length(), max(1 << 16, 1 << len(spans).bit_length() >> 3)),
+        -1,
+    )
     while size < 0:
         slots = np.zeros(4 * capacity, np.uint32)
         entries = np.empty((capacity, 2), np.uint64)
         size = _number_tokens(eights, spans, slots, entries, ids, spellings)
         capacity *= 4
-    return ids, spellings[:size].tobytes().decode().split(" ")[:-1]
+    return ids, spellings[:size].tobytes()
 
 
 @kernel
@@ -109,13 +139,13 @@ def _find_tokens(
     n_tokens = 0
     for document in range(len(bounds) - 1):
         position, end = bounds[document], bounds[document + 1]
-        run = SEPARATOR
+        run = np.int64(SEPARATOR)
         # In an unspaced run, `start` and `latest` are where the last two characters begin.
         start = latest = position
         while position < end:
             code, width = np.int64(text[np.uint64(position)]), 1
             if code >= 0x80:
-                width = 2 + (code >= 0xE0) + (code >= 0xF0)
+                width = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
                 code &= 0x7F >> width
                 for following in range(position + 1, position + width):
                     code = code << 6 | text[np.uint64(following)] & 0x3F
@@ -184,6 +214,6 @@ def _number_tokens(
             for step in range(length):
                 spellings[size + step] = np.uint8(eights[start + step])
             spellings[size + length] = 32
-            size += length + 1
+            size += int(length) + 1
         ids[token] = slots[slot] - 1
     return size

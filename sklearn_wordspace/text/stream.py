@@ -39,9 +39,10 @@ class TokenStream(NamedTuple):
         starts = self.offsets[document] + lengths[document] * piece // pieces[document]
         return TokenStream(self.ids, np.append(starts, len(self.ids)))
 
-    def renumber(self, new_ids: np.ndarray) -> "TokenStream":
+    def renumber(self, new_ids: np.ndarray, in_place: bool = False) -> "TokenStream":
         """Replace each id by ``new_ids[id]``, dropping the tokens for which that is -1."""
-        result = TokenStream(np.empty(len(self.ids), np.int32), np.zeros_like(self.offsets))
+        ids = self.ids if in_place else np.empty(len(self.ids), np.int32)
+        result = TokenStream(ids, np.zeros_like(self.offsets))
         _renumber(*self, new_ids, *result)
         return TokenStream(result.ids[: result.offsets[-1]], result.offsets)
 
@@ -109,13 +110,13 @@ def join_streams(*streams: TokenStream) -> TokenStream:
 
 
 def join_batches(batches: Iterable[Batch]) -> Batch:
-    """Return the documents of all the batches, in order, over one list of words."""
+    """Return the documents of all the batches, which are used up, over one list of words."""
     batches = iter(batches)
     first = next(batches, None) or Batch(join_streams(), [])
     streams, numbering = [first.stream], None
     for batch in batches:
         numbering = numbering or Numbering(first.words)
-        streams.append(batch.stream.renumber(numbering.add(batch.words)))
+        streams.append(batch.stream.renumber(numbering.add(batch.words), in_place=True))
     return Batch(join_streams(*streams), list(numbering.ids)) if numbering else first
 
 

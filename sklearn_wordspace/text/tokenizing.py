@@ -1,7 +1,7 @@
 """From documents to a batch of tokens, under the rules that a vectorizer was given."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import Any, TypedDict
@@ -13,10 +13,11 @@ from .._core.runner import progress
 from .._core.threads import thread_map
 from .inputs import Chunk, read_chunks
 from .phrases import join_phrases
-from .scanner import scan
+from .scanner import Scanned, join_scanned, scan
 from .stream import Batch, Numbering, TokenStream, join_batches, offsets_of
 
 ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
+_SPELLINGS_PER_JOIN = 1 << 24
 
 
 class TextRules(TypedDict, total=False):
@@ -36,30 +37,45 @@ def tokenize(X: Any, rules: TextRules, n_jobs: int | None = 1, verbose: bool = F
     """Read the documents in `X` once, and return their tokens."""
     # The user's own functions hold the GIL and may not be safe on threads.
     threads = 1 if any(map(callable, rules.values())) else n_jobs
-    batches = thread_map(partial(_tokenize_chunk, rules), read_chunks(X), threads)
-    return join_batches(_with_progress(batches) if verbose else batches)
-
-
-def _with_progress(batches: Iterable[Batch]) -> Iterable[Batch]:
-    with progress("Tokenizing", True, unit=" documents") as bar:
-        for batch in batches:
-            bar.update(len(batch.stream.offsets) - 1)
-            yield batch
-
-
-def _tokenize_chunk(rules: TextRules, chunk: Chunk) -> Batch:
-    if isinstance(chunk.documents[0], str):
-        batch = _tokenize_text(rules, chunk)
-    else:
-        batch = _number_tokens(chunk.documents, chunk.start)
+    chunks = thread_map(partial(_tokenize_chunk, rules), read_chunks(X), threads)
+    batch = join_batches(_as_batches(_with_progress(chunks) if verbose else chunks))
     if stop_words := rules.get("stop_words"):
         kept = np.array([word not in stop_words for word in batch.words], bool)
         new_ids = np.where(kept, np.arange(len(kept)), -1).astype(np.int32)
-        batch = Batch(batch.stream.renumber(new_ids), batch.words)
+        batch = Batch(batch.stream.renumber(new_ids, in_place=True), batch.words)
     return join_phrases(batch, rules.get("phrases", {}))
 
 
-def _tokenize_text(rules: TextRules, chunk: Chunk) -> Batch:
+def _with_progress(chunks: Iterable[Batch | Scanned]) -> Iterator[Batch | Scanned]:
+    with progress("Tokenizing", True, unit=" documents") as bar:
+        for chunk in chunks:
+            bar.update(len(chunk.stream.offsets) - 1)
+            yield chunk
+
+
+def _as_batches(chunks: Iterable[Any]) -> Iterator[Batch]:
+    scanned: list[Scanned] = []
+    size = 0
+    for chunk in chunks:
+        if scanned and (isinstance(chunk, Batch) or size > _SPELLINGS_PER_JOIN):
+            yield join_scanned(scanned)
+            scanned, size = [], 0
+        if isinstance(chunk, Batch):
+            yield chunk
+        else:
+            scanned.append(chunk)
+            size += len(chunk.spellings)
+    if scanned:
+        yield join_scanned(scanned)
+
+
+def _tokenize_chunk(rules: TextRules, chunk: Chunk) -> Batch | Scanned:
+    if isinstance(chunk.documents[0], str):
+        return _tokenize_text(rules, chunk)
+    return _number_tokens(chunk.documents, chunk.start)
+
+
+def _tokenize_text(rules: TextRules, chunk: Chunk) -> Batch | Scanned:
     texts, lowercase = chunk.documents, rules.get("lowercase", True)
     pattern = rules.get("token_pattern")
     split = rules.get("tokenizer") or (re.compile(pattern).findall if pattern else None)

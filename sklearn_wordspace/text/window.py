@@ -6,7 +6,6 @@ import numpy as np
 
 from .._core.checks import check_integer, check_option, refuse
 
-
 DEFAULT_WINDOW = 10
 #: With window="document", embedders pair each token with this many random others, twice over.
 SAMPLED_WINDOW = 10

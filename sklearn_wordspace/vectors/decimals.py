@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from .._core.jit import inline, kernel
+from .._core.jit import helper, kernel
 
 _TAB, _NEWLINE, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _E = b"\t\n +-.0e"
 _LOWERCASE_BIT = 0x20
@@ -17,24 +17,24 @@ _FLOAT32_DIGITS = 9
 MAX_NUMBER_BYTES = len(" -0.000123456789")
 
 
-@inline
+@helper
 def _at(data: np.ndarray, index: int) -> int:
     # An unsigned index spares Numba's test for a negative one.
     return data[np.uint64(index)]
 
 
-@inline
+@helper
 def _is_blank(byte: int) -> bool:
     return (byte == _SPACE) | (byte == _TAB)
 
 
-@inline
+@helper
 def _times_ten_to(value: float, exponent: int) -> float:
     power = _POWERS[min(abs(exponent), _MAX_EXPONENT)]
     return value * power if exponent >= 0 else value / power
 
 
-@inline
+@helper
 def _parse_number(data: np.ndarray, at: int, end: int) -> float:
     """Return the number in ``data[at:end]``, or NaN. ``data[end]`` is a blank or a newline."""
     first = _at(data, at)
@@ -100,7 +100,7 @@ def parse_lines(data: np.ndarray, line_ends: np.ndarray, matrix: np.ndarray) -> 
     return found[:rows], -1
 
 
-@inline
+@helper
 def _shortest_digits(value: float) -> tuple[int, int]:
     """Return the shortest (digits, exponent) whose decimal reads back as this positive float32."""
     exponent = math.floor(math.log10(value)) - (_FLOAT32_DIGITS - 1)
@@ -112,7 +112,7 @@ def _shortest_digits(value: float) -> tuple[int, int]:
         digits, exponent = shorter, exponent + 1
 
 
-@inline
+@helper
 def _put_digits(out: np.ndarray, at: int, number: int, width: int) -> int:
     """Write the last `width` digits of `number`, and return the digits before them."""
     rest = np.uint64(number)
@@ -122,7 +122,7 @@ def _put_digits(out: np.ndarray, at: int, number: int, width: int) -> int:
     return int(np.int64(rest))
 
 
-@inline
+@helper
 def _put_number(out: np.ndarray, at: int, value: float) -> int:
     out[at] = _MINUS
     at += np.signbit(value)

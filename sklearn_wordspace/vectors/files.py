@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sklearn_wordspace.vectors import npz_format
+from . import npz_format
 from .binary_format import format_binary, read_binary
 from .rows import check_width, check_writable, match_header
 from .streams import FilePath, is_gzipped, reading, writing

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._core.jit import inline, kernel
+from .._core.jit import helper, kernel
 from .._core.threads import serial_blas, spans, thread_map
 
 _QUERIES_PER_TASK = 256
@@ -66,7 +66,7 @@ def _keep_best(
                     _replace_root(kept_rows, kept_cosines, first_row + start + column, cosine)
 
 
-@inline
+@helper
 def _replace_root(rows: np.ndarray, cosines: np.ndarray, row: int, cosine: float) -> None:
     node, child = 0, 1
     while child < len(rows):

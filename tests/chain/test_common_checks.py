@@ -84,7 +84,14 @@ class Document(BatchAdapter, DocumentVectorizer):
         return PretrainedEmbedder(VECTORS).fit_transform(super().documents(X, reset))
 
 
-ESTIMATORS = [Cooccurrence(), GloVe(4, max_iter=3), Indexing(4), SVD(4), Pretrained(VECTORS), Document()]
+ESTIMATORS = [
+    Cooccurrence(),
+    GloVe(4, max_iter=3),
+    Indexing(4),
+    SVD(4),
+    Pretrained(VECTORS),
+    Document(),
+]
 
 
 @parametrize_with_checks(ESTIMATORS)

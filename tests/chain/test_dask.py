@@ -57,7 +57,9 @@ def client(cluster):
 
 
 @pytest.mark.parametrize("shard_tokens", [3000, 10**9])
-@pytest.mark.parametrize("settings", [{"window_weighting": "harmonic"}, {"min_df": 9, "phrases": 0.2}])
+@pytest.mark.parametrize(
+    "settings", [{"window_weighting": "harmonic"}, {"min_df": 9, "phrases": 0.2}]
+)
 def test_vocabulary_and_counts_equal_the_local_ones(monkeypatch, shard_tokens, settings):
     monkeypatch.setattr(counts, "SHARD_TOKENS", shard_tokens)
     local = CooccurrenceVectorizer(**settings).fit_transform(TEXTS)
@@ -97,7 +99,10 @@ def test_glove_is_as_good_as_the_local_fit(client):
     local = clone(chain).fit(TEXTS)
     features = chain.fit_transform(bag_of(TEXTS)).compute()[:600]
     assert chain[1].loss_curve_[-1] == pytest.approx(local[1].loss_curve_[-1], rel=0.05)
-    assert adjusted_rand_score(LABELS, KMeans(3, n_init=5, random_state=0).fit_predict(features)) > 0.95
+    assert (
+        adjusted_rand_score(LABELS, KMeans(3, n_init=5, random_state=0).fit_predict(features))
+        > 0.95
+    )
 
 
 class DieOnce(WorkerPlugin):
@@ -133,7 +138,10 @@ def test_losing_a_worker_changes_nothing(client, tmp_path, task, nth):
         ("SVDEmbedder", SVDEmbedder().fit),
         ("partial_fit", RandomIndexingEmbedder().partial_fit),
         ("to an array", lambda corpus: np.asarray(RandomIndexingEmbedder().fit_transform(corpus))),
-        ("set_output", chain_of(RandomIndexingEmbedder())[1:].set_output(transform="pandas").fit_transform),
+        (
+            "set_output",
+            chain_of(RandomIndexingEmbedder())[1:].set_output(transform="pandas").fit_transform,
+        ),
     ],
 )
 def test_what_would_gather_is_refused_by_name(name, use):

@@ -23,7 +23,10 @@ from sklearn_wordspace import (
     SVDEmbedder,
 )
 
-EMBEDDERS = [GloVeEmbedder(8, max_iter=5, random_state=0), RandomIndexingEmbedder(8, random_state=0)]
+EMBEDDERS = [
+    GloVeEmbedder(8, max_iter=5, random_state=0),
+    RandomIndexingEmbedder(8, random_state=0),
+]
 
 
 @pytest.fixture(params=EMBEDDERS, ids=["glove", "indexing"])
@@ -129,12 +132,21 @@ def test_an_embedder_may_feed_kmeans_but_a_corpus_may_not(chain, topical):
         make_pipeline(chain[0], KMeans(3)).fit(topical[0])
 
 
-@pytest.mark.parametrize("kind", [CooccurrenceVectorizer, GloVeEmbedder, RandomIndexingEmbedder, SVDEmbedder, DocumentVectorizer])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        CooccurrenceVectorizer,
+        GloVeEmbedder,
+        RandomIndexingEmbedder,
+        SVDEmbedder,
+        DocumentVectorizer,
+    ],
+)
 @pytest.mark.parametrize("value", [object(), -3, np.nan, [1.5, None], np.array([-1, -2])])
 def test_every_bad_parameter_is_named(kind, value):
     X = ["a b c"] if kind is not DocumentVectorizer else SVDEmbedder(2).fit_transform(["a b c"])
     for name in kind().get_params():
-        if name != "n_jobs" or value is not None and not isinstance(value, int):
+        if name != "n_jobs" or (value is not None and not isinstance(value, int)):
             with pytest.raises((ValueError, TypeError), match=name):
                 kind(**{name: value}).fit(X)
 

@@ -20,8 +20,8 @@ from sklearn_wordspace import (
     WordVectors,
     describe_clusters,
 )
+from sklearn_wordspace._core.readable import excerpt
 from sklearn_wordspace.clusters.keywords import distinctive_words
-from sklearn_wordspace.clusters.readable import excerpt
 
 VECTORS = WordVectors(
     ["the", "cat", "dog", "catt", "bank", "loan"], [[1, 1], [6, 0], [6, 2], [6, 1], [0, 6], [2, 6]]

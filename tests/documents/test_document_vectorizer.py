@@ -4,7 +4,13 @@ from hypothesis import given
 from numpy.testing import assert_allclose
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from sklearn_wordspace import Corpus, DocumentVectorizer, EmbeddedCorpus, PretrainedEmbedder, WordVectors
+from sklearn_wordspace import (
+    Corpus,
+    DocumentVectorizer,
+    EmbeddedCorpus,
+    PretrainedEmbedder,
+    WordVectors,
+)
 from tests.samples import corpora
 
 VECTORS = WordVectors(list("gfedcbaz"), np.random.default_rng(0).normal(size=(8, 5)))
@@ -51,7 +57,13 @@ def test_components_are_removed_and_then_the_length_is_set():
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"center": "literal"}, {"weighting": "tfidf"}, {"weighting": "sif"}, {"remove_components": 1}],
+    [
+        {},
+        {"center": "literal"},
+        {"weighting": "tfidf"},
+        {"weighting": "sif"},
+        {"remove_components": 1},
+    ],
 )
 def test_partial_fits_equal_one_fit(settings):
     embedded, model = EMBEDDER.transform(DOCUMENTS), DocumentVectorizer(**settings)

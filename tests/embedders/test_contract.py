@@ -125,7 +125,9 @@ def test_bad_input_is_named(embedder, X, message):
             method(X)
 
 
-@pytest.mark.parametrize("pooling", [{}, {"weighting": "tfidf", "normalize": True, "remove_components": 1}])
+@pytest.mark.parametrize(
+    "pooling", [{}, {"weighting": "tfidf", "normalize": True, "remove_components": 1}]
+)
 def test_a_document_depends_on_its_own_known_words_alone(embedder, pooling):
     chain = chain_of(embedder, **pooling).fit(TEXTS)
     assert not chain.transform(["", "?!", "unseen"]).any()
@@ -178,7 +180,11 @@ def test_a_word_without_context_is_nobodys_neighbour(name):
 
 @pytest.mark.parametrize("name", WINDOW_LEARNERS)
 def test_nothing_to_learn_from_is_named(name):
-    for texts, cause in ((["a", "b"], "No word has a context"), (["?"], "no words"), ([], "no doc")):
+    for texts, cause in (
+        (["a", "b"], "No word has a context"),
+        (["?"], "no words"),
+        ([], "no doc"),
+    ):
         with pytest.raises(ValueError, match=cause):
             clone(LEARNERS[name]).fit(texts)
 

@@ -32,7 +32,9 @@ def loss_and_gradients(model, counts):
 
 def random_counts(seed, size=9):
     rng = np.random.default_rng(seed)
-    return rng.integers(1, 30, (size, size)) * ((rng.random((size, size)) < 0.5) | np.eye(size, dtype=bool))
+    return rng.integers(1, 30, (size, size)) * (
+        (rng.random((size, size)) < 0.5) | np.eye(size, dtype=bool)
+    )
 
 
 @pytest.mark.parametrize("objective", ["log_count", "log_probability"])
@@ -74,9 +76,9 @@ def test_tiles_hold_every_cell_once(seed, n_groups, probabilities):
 
 @given(st.lists(st.integers(0, 1000), min_size=1, max_size=30).filter(any))
 def test_alias_tables_give_each_word_its_mass(masses):
-    thresholds, aliases = make_draws(np.array(masses, float))
+    thresholds, choices = make_draws(np.array(masses, float))
     own = np.clip(thresholds, 0, 1)
-    chances = own + np.bincount(aliases, 1 - own, len(masses))
+    chances = own + np.bincount(choices[:, 1], 1 - own, len(masses))
     assert_allclose(chances / len(masses), np.array(masses) / sum(masses), atol=1e-6)
 
 
@@ -106,7 +108,9 @@ def test_unobserved_cells_are_drawn_by_their_totals_to_the_power_three_quarters(
     assert_allclose(drawn / 1e6, masses / masses.sum() * (PSEUDO_COUNT / 10) ** 0.5, rtol=0.08)
 
 
-@pytest.mark.parametrize(("combine", "shares"), [("sum", (1, 1)), ("mean", (0.5, 0.5)), ("word", (1, 0))])
+@pytest.mark.parametrize(
+    ("combine", "shares"), [("sum", (1, 1)), ("mean", (0.5, 0.5)), ("word", (1, 0))]
+)
 def test_the_published_model_returns_the_combined_factors(topical, combine, shares):
     model = GloVeEmbedder(8, combine=combine, max_iter=2, **PUBLISHED).fit(topical[0])
     expected = shares[0] * model.word_factors_ + shares[1] * model.context_factors_
@@ -130,7 +134,9 @@ def test_rescaling_makes_topical_words_longer_than_common_ones(topical):
 
 def test_regularization_shortens_the_factors(topical):
     lengths = [
-        np.linalg.norm(GloVeEmbedder(8, regularization=r, **PUBLISHED).fit(topical[0]).word_factors_)
+        np.linalg.norm(
+            GloVeEmbedder(8, regularization=r, **PUBLISHED).fit(topical[0]).word_factors_
+        )
         for r in (0, 3, 30)
     ]
     assert lengths[0] > lengths[1] > lengths[2]

@@ -70,7 +70,9 @@ def test_normalize_scales_centres_and_scales_again(topical):
     units = units / np.linalg.norm(units, axis=1, keepdims=True)
     centred = units - np.average(units, axis=0, weights=corpus.cooccurrence.toarray().sum(axis=1))
     expected = centred / np.linalg.norm(centred, axis=1, keepdims=True)
-    assert_allclose(model.set_params(normalize=True).fit(corpus).vectors_.matrix, expected, atol=1e-5)
+    assert_allclose(
+        model.set_params(normalize=True).fit(corpus).vectors_.matrix, expected, atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
@@ -85,7 +87,9 @@ def test_normalize_scales_centres_and_scales_again(topical):
     ],
 )
 def test_partial_fits_equal_one_fit(weighting, settings, window):
-    batches = [topical_documents(n, 2 + seed, seed=seed)[0] for seed, n in enumerate([300, 5, 90, 9])]
+    batches = [
+        topical_documents(n, 2 + seed, seed=seed)[0] for seed, n in enumerate([300, 5, 90, 9])
+    ]
     vectorizer = CooccurrenceVectorizer(window=window, min_count=1)
     model = RandomIndexingEmbedder(weighting=weighting, subsample=None, random_state=0, **settings)
     whole = clone(model).fit(vectorizer.fit_transform([text for b in batches for text in b]))

@@ -32,7 +32,9 @@ def test_document_contexts_give_lsa(topical):
     lsa = make_pipeline(
         TfidfVectorizer(sublinear_tf=True), TruncatedSVD(3, algorithm="arpack"), Normalizer()
     )
-    assert_allclose(abs(ours.fit_transform(topical[0])), abs(lsa.fit_transform(topical[0])), atol=1e-3)
+    assert_allclose(
+        abs(ours.fit_transform(topical[0])), abs(lsa.fit_transform(topical[0])), atol=1e-3
+    )
 
 
 def test_pretrained_vectors_serve_words_that_training_never_saw(tmp_path):

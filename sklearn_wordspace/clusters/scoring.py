@@ -1,0 +1,109 @@
+"""Scoring clusters without labels."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.metrics import mutual_info_score
+
+from .._core.threads import serial_blas, spans
+from ..documents.vectorizer import DocumentVectorizer
+from ..embedders.svd import SVDEmbedder
+from ..text.batches import Batches
+from ..text.corpus import Corpus
+from ..text.vectorizer import CooccurrenceVectorizer
+from ..text.vocabulary import rank_words
+from ..text.window import Window
+
+#: Finding neighbours is quadratic, and more documents than this hardly change the score.
+MAX_DOCUMENTS = 4000
+N_NEIGHBOURS = 20
+
+
+def topic_scorer(estimator: Any, X: Any, y: Any = None) -> float:
+    """Score how well a fitted pipeline's clusters keep together documents that use like words.
+
+    Pass it as ``scoring=`` to ``GridSearchCV``. Each held-out document is linked to its nearest
+    others, by shared words and by words that occur together. The links come from `X` alone, so
+    every candidate is judged on the same ones, whatever its embedder or its dimensions. The score
+    is I / (H + 1 bit): the information that a document's cluster gives about a linked document's
+    cluster, beyond chance, over what it costs to name a cluster. So it prefers neither the fewest
+    clusters nor the most.
+
+    Parameters
+    ----------
+    estimator : fitted estimator
+        Anything whose ``predict`` takes documents and returns a cluster for each.
+    X : documents or Corpus
+        Held-out documents; a few hundred at least. A fixed sample of 4,000 is used.
+    y : ignored
+
+    Returns
+    -------
+    float
+        About 0 for random clusters or a single one, and below 1. Higher is better. Compare only
+        scores on the same documents.
+
+    Examples
+    --------
+    >>> from sklearn.cluster import KMeans
+    >>> from sklearn.pipeline import make_pipeline
+    >>> texts = ["cats chase mice", "mice fear cats", "banks lend money", "money in banks"] * 20
+    >>> model = make_pipeline(SVDEmbedder(2), DocumentVectorizer(), KMeans(2)).fit(texts)
+    >>> round(topic_scorer(model, texts), 1)
+    0.5
+    """
+    X = list(X) if isinstance(X, Iterator) else X
+    corpus = X
+    if not isinstance(X, Corpus):
+        corpus = CooccurrenceVectorizer(min_count=1).fit_transform(X)
+    corpus._batches.local("topic_scorer")
+    clusters = np.unique(estimator.predict(X), return_inverse=True)[1]
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(len(corpus))[:MAX_DOCUMENTS]
+    first, second = _links(corpus._batches.take(rows))
+    clusters = clusters[rows]
+    chance = _information(rng.permutation(clusters), first, second)
+    cost = mutual_info_score(clusters[first], clusters[first]) + np.log(2)
+    return float((_information(clusters, first, second) - chance) / cost)
+
+
+def _information(clusters: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
+    return mutual_info_score(clusters[first], clusters[second])
+
+
+def _links(batches: Batches) -> tuple[np.ndarray, np.ndarray]:
+    """Return both ends of each link, once in each direction."""
+    shared = rank_words(batches.tally, batches.tally.document_counts > 1)
+    if not shared:
+        raise ValueError("topic_scorer needs documents that share words. Hold out more of them.")
+    vocabulary = {batches.tally.words[place]: index for index, place in enumerate(shared)}
+    corpus = Corpus._assemble(batches, vocabulary, Window("document"), {}, None)
+    spaces = [
+        TfidfTransformer(sublinear_tf=True)
+        .set_output(transform="default")
+        .fit_transform(corpus.term_counts)
+    ]
+    if (np.diff(corpus.offsets) > 1).any():
+        pooler = DocumentVectorizer(weighting="tfidf", normalize=True)
+        spaces.append(
+            np.asarray(pooler.fit_transform(SVDEmbedder(50, random_state=0).fit_transform(corpus)))
+        )
+    first, second = np.hstack([block for space in spaces for block in _nearest(space)])
+    return np.r_[first, second], np.r_[second, first]
+
+
+def _nearest(space: Any) -> Iterator[np.ndarray]:
+    """Yield pairs of a row and one of its nearest others, by cosine; the rows have unit length."""
+    n_rows = space.shape[0]
+    count = int(np.clip(n_rows // 10, 1, N_NEIGHBOURS))
+    for span in spans(n_rows, 500):
+        with serial_blas():
+            cosines = space[span] @ space.T
+        cosines = cosines.toarray() if sparse.issparse(cosines) else cosines
+        np.fill_diagonal(cosines[:, span], 0)
+        nearest = np.argpartition(cosines, -count, axis=1)[:, -count:]
+        rows, ranks = np.nonzero(np.take_along_axis(cosines, nearest, axis=1) > 0)
+        yield np.stack([span.start + rows, nearest[rows, ranks]])

@@ -1,0 +1,35 @@
+"""Run the benchmarks beside their peers, print the tables, and write them into the docs."""
+
+import argparse
+from pathlib import Path
+
+from . import clustering, report, scale, speed, tuning, words
+from .common import Data
+
+PARTS = {
+    "clustering": clustering.eight_sets,
+    "other-corpora": clustering.other_corpora,
+    "departures": clustering.departures,
+    "tuning": tuning.without_labels,
+    "words": words.against_gensim,
+    "stanford": words.against_stanford,
+    "speed": speed.headline,
+    "width": speed.width,
+    "vectors": speed.vectors,
+    "growth": scale.growth,
+    "kernel": scale.kernel,
+    "dask": scale.on_dask,
+}
+QUICK_PARTS = ["clustering", "words", "stanford", "speed"]
+
+parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
+parser.add_argument("data", type=Path, help="the folder that holds clustering/ and words/")
+parser.add_argument("--stanford", type=Path, help="the folder that holds Stanford's four programs")
+parser.add_argument("--quick", action="store_true", help="use samples, and leave the docs alone")
+parser.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=", ".join(PARTS))
+args = parser.parse_args()
+for part in args.only or (QUICK_PARTS if args.quick else PARTS):
+    for name, table in PARTS[part](Data(args.data, args.quick, args.stanford)).items():
+        print(f"{name}\n\n{report.markdown(table)}", flush=True)
+        if not args.quick:
+            report.publish(name, table)
