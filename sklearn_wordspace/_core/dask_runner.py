@@ -1,15 +1,17 @@
 """A runner whose handles are Dask tasks. Only Dask input causes this module to be imported."""
 
+import math
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from operator import getitem
 from typing import Any
+from uuid import uuid4
 
 import dask
 import dask.array
-from dask.delayed import Delayed
 
 from .runner import Handle, Runner, progress
 
@@ -35,6 +37,14 @@ class DaskRunner(Runner):
         client = _active_client()
         return sorted(client.nthreads()) if client else []
 
+    @cached_property
+    def task_bytes(self) -> float:
+        client = _active_client()
+        workers = client.scheduler_info()["workers"].values() if client else ()
+        # A worker pauses at 80% of its limit and is killed at 95%, so its running tasks get 15%.
+        limits = ((worker["memory_limit"] or math.inf) / worker["nthreads"] for worker in workers)
+        return 0.15 * min(limits, default=math.inf)
+
     def map(
         self,
         function: Callable[..., Any],
@@ -42,20 +52,24 @@ class DaskRunner(Runner):
         label: str | None = None,
         pinned: bool = False,
     ) -> list[Handle]:
-        task, handles = dask.delayed(function, pure=False), []
-        for number, arguments in enumerate(zip(*columns, strict=False)):
+        task, calls, handles = dask.delayed(_call), list(zip(*columns, strict=False)), []
+        for number, arguments in enumerate(calls):
             place: Any = nullcontext()
             if pinned and self._workers:
-                worker = self._workers[number % len(self._workers)]
+                # Neighbours share a worker, so that what passes to the next call seldom travels.
+                worker = self._workers[number * len(self._workers) // len(calls)]
                 place = dask.annotate(workers=[worker], allow_other_workers=True)
+            key = f"{function.__name__.strip('_')}-{uuid4().hex}"
             with place:
-                handles.append(task(*arguments))
+                handles.append(task(function, *arguments, dask_key_name=key))
         return handles
 
     def share(self, value: Any) -> Handle:
-        if isinstance(value, Delayed):
-            return value
-        return dask.delayed(_Sealed(value).open, pure=False)()
+        sealed = dask.delayed(_Sealed(value), name=f"shared-{uuid4().hex}")
+        with warnings.catch_warnings():
+            # Dask advises scattering a large value, but a scattered one is lost with its worker.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self.keep([sealed])[0]
 
     def split(self, handle: Handle, length: int) -> list[Handle]:
         return self.map(getitem, [handle] * length, range(length))
@@ -79,10 +93,11 @@ class DaskRunner(Runner):
 
 
 class _Sealed:
-    """Keeps Dask from searching a large dict or tuple for tasks."""
+    """Keeps Dask from walking through a large dict item by item, whenever it moves it."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
 
-    def open(self) -> Any:
-        return self.value
+
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(*(item.value if isinstance(item, _Sealed) else item for item in arguments))

@@ -3,6 +3,7 @@
 Code that uses a runner sees only handles. Locally a handle is the value itself.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from typing import Any, TypeAlias
@@ -25,6 +26,11 @@ class Runner:
     #: Whether values stay in this process, where a task may overwrite its inputs.
     local = True
 
+    @property
+    def task_bytes(self) -> float:
+        """How much memory one call may take."""
+        return math.inf
+
     def __init__(self, n_jobs: int | None = None, verbose: bool = False) -> None:
         self.n_jobs = n_jobs
         self.verbose = bool(verbose)
@@ -38,8 +44,8 @@ class Runner:
     ) -> list[Handle]:
         """Call `function` on the first item of every column, then on the second, and so on.
 
-        `label` names a progress bar. Call number n of every `pinned` map prefers the same machine,
-        so that large values stay where they were made.
+        `label` names a progress bar. Call number n of all `pinned` maps of one length prefers
+        the same machine, so that large values stay where they were made.
         """
         calls = list(zip(*columns, strict=False))
         results = thread_map(lambda arguments: function(*arguments), calls, self.n_jobs)

@@ -81,11 +81,7 @@ def _links(batches: Batches) -> tuple[np.ndarray, np.ndarray]:
         raise ValueError("topic_scorer needs documents that share words. Hold out more of them.")
     vocabulary = {batches.tally.words[place]: index for index, place in enumerate(shared)}
     corpus = Corpus._assemble(batches, vocabulary, Window("document"), {}, None)
-    spaces = [
-        TfidfTransformer(sublinear_tf=True)
-        .set_output(transform="default")
-        .fit_transform(corpus.term_counts)
-    ]
+    spaces = [TfidfTransformer(sublinear_tf=True).fit_transform(corpus.term_counts)]
     if (np.diff(corpus.offsets) > 1).any():
         pooler = DocumentVectorizer(weighting="tfidf", normalize=True)
         spaces.append(

@@ -24,6 +24,8 @@ class Solver(NamedTuple):
     learning_rate: float
     adagrad: bool
     biases: bool
+    #: With AdaGrad, no step undoes more than 1 / caution of its cell's error.
+    caution: float = 1.0
 
 
 def descend(visits: Tile, words: np.ndarray, contexts: np.ndarray, solver: Solver) -> float:
@@ -62,6 +64,7 @@ def _descend(
     learning_rate: np.float32,
     adagrad: np.float32,
     biases: np.float32,
+    caution: np.float32,
     products: np.ndarray,
     word_steps: np.ndarray,
     context_steps: np.ndarray,
@@ -75,7 +78,8 @@ def _descend(
     width = len(lanes) * LANES
     bias, squares = np.uint64(width + BIAS), np.uint64(width + SQUARED_GRADIENTS)
     norm = np.uint64(width + SQUARED_NORM)
-    damping = adagrad * learning_rate
+    one = np.float32(1)
+    damping = adagrad * caution * learning_rate
     loss = 0.0
     for turn in range(PADDING - 4, len(pairs) - PADDING):
         u, v = _starts(pairs[np.uint64(turn + 12)], width)
@@ -87,11 +91,10 @@ def _descend(
         u, v = _starts(pairs[cell], width)
         slot = cell & np.uint64(7)
         products[slot] = _dot(words, u, contexts, v, width)
-        # A rate is learning_rate / root, divided by 1 + the share of the error that it would undo.
+        # learning_rate / root, divided by 1 + caution · the share of the error that it would undo.
         word_root, context_root = np.sqrt(words[u + squares]), np.sqrt(contexts[v + squares])
-        reach = context_root * (contexts[v + norm] + biases) + word_root * (
-            words[u + norm] + biases
-        )
+        word_reach, context_reach = contexts[v + norm] + one, words[u + norm] + one
+        reach = context_root * word_reach + word_root * context_reach
         rate = learning_rate / (word_root * context_root + damping * weights[cell] * reach)
         word_steps[slot], context_steps[slot] = rate * context_root, rate * word_root
 

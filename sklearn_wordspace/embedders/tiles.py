@@ -18,6 +18,7 @@ from ..text.stream import offsets_of
 
 #: A word's number within its group takes 16 bits.
 MAX_GROUP_SIZE = 1 << 16
+_CELLS_PER_STRIPE = 8_000_000
 
 
 class Loss(NamedTuple):
@@ -55,23 +56,26 @@ class Margins(NamedTuple):
     total_weight: float
 
 
-def choose_group_count(counts: Counts) -> int:
-    """Return into how many groups to deal the words. The number of threads plays no part.
+def choose_cuts(counts: Counts) -> tuple[int, int]:
+    """Return into how many groups to deal the words, and in how many stripes to count each group.
 
     More groups keep a tile's vectors in cache and more cores busy, but each tile costs a call.
+    The number of threads or workers plays no part.
     """
+    n_stripes = counts.stripes_for(_CELLS_PER_STRIPE)
     if counts.runner.local:
-        wanted = min(16, math.sqrt(counts.most_cells / 100_000))
-        n_groups = 2 ** int(math.log2(max(wanted, 1)))
-    else:
-        n_groups = max(2, math.ceil(counts.most_cells / 20_000_000))
-    return max(min(n_groups, counts.n_words), math.ceil(counts.n_words / MAX_GROUP_SIZE))
+        n_groups = 2 ** int(math.log2(np.clip(math.sqrt(counts.n_cells / 40_000), 1, 16)))
+    else:  # A tile must be no larger than a stripe.
+        wanted = max(math.sqrt(n_stripes), min(counts.n_cells / 20_000_000, 64))
+        n_groups = 4 * math.ceil(wanted / 4) or 1
+    n_groups = max(min(n_groups, counts.n_words), math.ceil(counts.n_words / MAX_GROUP_SIZE))
+    return n_groups, int(np.clip(math.ceil(n_stripes / n_groups), 1, counts.n_words // n_groups))
 
 
 def cut_stripe(
-    stripe: sparse.csr_matrix, seed: int, n_groups: int, loss: Loss
+    stripe: sparse.csr_matrix, rows: np.ndarray, seed: int, n_groups: int, loss: Loss
 ) -> list[Tile | Margins]:
-    """Return the tiles of one group's rows, and then their margins."""
+    """Return the piece that some `rows` of one group add to each tile, and then their margins."""
     numbers, groups = np.divmod(np.arange(stripe.shape[1], dtype=np.uint32), np.uint32(n_groups))
     cells = (stripe.indptr.astype(np.int64), stripe.indices.astype(np.int32, copy=False))
     row_totals, column_totals = np.zeros(stripe.shape[0]), np.zeros(stripe.shape[1])
@@ -81,7 +85,9 @@ def cut_stripe(
     bounds = offsets_of(sizes)
     pairs, values = np.empty(stripe.nnz, np.uint32), np.empty(stripe.nnz, np.float32)
     divisors = row_totals if loss.probabilities else np.ones_like(row_totals)
-    _deal(*cells, stripe.data, divisors, groups, numbers, bounds.copy(), pairs, values)
+    _deal(
+        *cells, stripe.data, divisors, numbers[rows], groups, numbers, bounds.copy(), pairs, values
+    )
     _shuffle(bounds, seed, pairs, values)
     targets = np.log(values, out=values)
     weights = loss.weights(targets)
@@ -116,6 +122,7 @@ def _deal(
     columns: np.ndarray,
     counts: np.ndarray,
     divisors: np.ndarray,
+    row_numbers: np.ndarray,
     groups: np.ndarray,
     numbers: np.ndarray,
     next_free: np.ndarray,
@@ -127,7 +134,7 @@ def _deal(
             column = np.uint32(columns[cell])
             place = np.uint64(next_free[groups[column]])
             next_free[groups[column]] += 1
-            pairs[place] = row << 16 | numbers[column]
+            pairs[place] = row_numbers[row] << 16 | numbers[column]
             values[place] = counts[cell] / divisors[row]
 
 

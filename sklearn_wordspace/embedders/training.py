@@ -11,9 +11,9 @@ from .._core.random import derive_seed
 from .._core.runner import Handle
 from ..text.counts import Counts
 from .base import require_contexts
-from .blocks import Given, Side, copy_block, interleave, join_blocks, pull_block, start_block
+from .blocks import Given, Side, copy_block, join_blocks, pull_block, start_block
 from .descent import Solver, descend
-from .tiles import Loss, Tile, choose_group_count, cut_stripe
+from .tiles import Loss, Tile, choose_cuts, cut_stripe
 from .visits import Draws, Unobserved, make_draws, visit_runs
 
 #: The count that an unobserved cell is trained towards.
@@ -46,15 +46,17 @@ class Trainer:
     def __init__(self, counts: Counts, loss: Loss, negative: float, seed: int) -> None:
         self.runner = runner = counts.runner
         self.seed = seed
-        self.n_groups = n_groups = choose_group_count(counts)
-        self.groups = counts.deal_words(n_groups)
-        seeds = [derive_seed(seed, "stripe", group) for group in range(n_groups)]
-        stripes = counts.map_rows(cut_stripe, self.groups, seeds, repeat(n_groups), repeat(loss))
-        pieces = runner.keep([h for stripe in stripes for h in runner.split(stripe, n_groups + 1)])
-        margins = runner.fetch(pieces[n_groups :: n_groups + 1], "Counting")
-        del pieces[n_groups :: n_groups + 1]
-        self.tiles = pieces
-        self.row_totals = interleave([margin.row_totals for margin in margins])
+        self.n_groups, n_pieces = choose_cuts(counts)
+        n_groups, self.groups = self.n_groups, counts.deal_words(self.n_groups)
+        rows = [group[piece::n_pieces] for group in self.groups for piece in range(n_pieces)]
+        seeds = [derive_seed(seed, "stripe", number) for number in range(len(rows))]
+        stripes = counts.map_rows(cut_stripe, rows, rows, seeds, repeat(n_groups), repeat(loss))
+        parts = runner.keep([h for stripe in stripes for h in runner.split(stripe, n_groups + 1)])
+        #: ``pieces[p, s, q]`` is what stripe s of group p adds to tile (p, q).
+        self.pieces = np.fromiter(parts, object).reshape(n_groups, n_pieces, n_groups + 1)
+        margins = runner.fetch(list(self.pieces[..., -1].flat), "Counting")
+        self.row_totals = np.empty(counts.n_words)
+        self.row_totals[np.concatenate(rows)] = np.concatenate([m.row_totals for m in margins])
         self.column_totals = np.sum([margin.column_totals for margin in margins], axis=0)
         require_contexts(self.row_totals)
         self.n_cells = sum(margin.n_cells for margin in margins)
@@ -94,6 +96,9 @@ class Trainer:
         masses = [
             [side[rows].sum() for rows in self.groups] for side in (row_masses, column_masses)
         ]
+        # The kernel has four steps under way. If they tend to share a word, they overshoot together.
+        sharing = self.n_groups * (np.sum(row_masses**2) + np.sum(column_masses**2))
+        self.caution = 1 + 4 * min(float(sharing), 2)
         #: The expected number of draws in each tile.
         self.draws = negative * self.n_cells * share * np.outer(masses[0], masses[1])
         self.visits = self.n_cells * self._visit_share(self.mean_weight) + self.draws.sum()
@@ -137,7 +142,9 @@ class Trainer:
             for shift in range(n_groups):
                 done = solver.adagrad * (epoch * n_groups + shift) / (n_epochs * n_groups)
                 rate = solver.learning_rate * (1 - (1 - FINAL_RATE) * done)
-                losses += self._diagonal(epoch, shift, solver._replace(learning_rate=rate))
+                losses += self._diagonal(
+                    epoch, shift, solver._replace(learning_rate=rate, caution=self.caution)
+                )
             blocks = self.blocks[0] + self.blocks[1]
             if solver.adagrad or strengths.any():
                 blocks = runner.map(pull_block, blocks, pulls * 2, anchors * 2, repeat(rate))
@@ -151,7 +158,6 @@ class Trainer:
         seeds = [derive_seed(self.seed, "tile", epoch, *place) for place in places]
         results = self.runner.map(
             _train_tile,
-            [self.tiles[p * n_groups + q] for p, q in places],
             words,
             [contexts[q] for _, q in places],
             self.rows,
@@ -160,6 +166,7 @@ class Trainer:
             [int(self.draws[at] + seed / 2**63) for at, seed in zip(places, seeds, strict=True)],
             seeds,
             repeat((epoch, self.weight_floor, solver, self.runner.local)),
+            *zip(*(self.pieces[p, :, q] for p, q in places), strict=True),
             pinned=True,
         )
         losses = []
@@ -170,7 +177,7 @@ class Trainer:
 
     def finish(self) -> tuple[Side, Side]:
         """Return the parameters of the words and of the contexts."""
-        del self.tiles
+        del self.pieces
         words, contexts = (
             join_blocks(self.runner.fetch(b), self.n_components) for b in self.blocks
         )
@@ -178,7 +185,6 @@ class Trainer:
 
 
 def _train_tile(
-    tile: Tile,
     words: np.ndarray,
     contexts: np.ndarray,
     rows: _Rows,
@@ -186,10 +192,15 @@ def _train_tile(
     n_draws: int,
     seed: int,
     settings: tuple[int, float, Solver, bool],
+    *pieces: Tile,
 ) -> tuple[np.ndarray, np.ndarray, float]:
     epoch, weight_floor, solver, in_place = settings
     if not in_place:  # Dask may run a task again, after losing a worker.
         words, contexts = copy_block(words), copy_block(contexts)
-    unobserved = Unobserved(n_draws, rows.draws, columns, rows.targets, rows.weights)
-    runs = visit_runs(tile, unobserved, weight_floor, epoch, seed)
-    return words, contexts, sum(descend(visits, words, contexts, solver) for visits in runs)
+    loss = 0.0
+    for number, piece in enumerate(pieces):
+        share = (n_draws + number) // len(pieces)
+        unobserved = Unobserved(share, rows.draws, columns, rows.targets, rows.weights)
+        for visits in visit_runs(piece, unobserved, weight_floor, epoch, derive_seed(seed, number)):
+            loss += descend(visits, words, contexts, solver)
+    return words, contexts, loss

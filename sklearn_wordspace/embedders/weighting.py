@@ -11,7 +11,7 @@ from .._core.jit import kernel
 from ..text.counts import Counts
 from .blocks import interleave
 
-_CELLS_PER_STRIPE = 4_000_000
+_CELLS_PER_STRIPE = 2_000_000
 
 
 class WeightedCounts:
@@ -29,7 +29,7 @@ class WeightedCounts:
         context_counts: np.ndarray | None,
     ) -> None:
         self.runner = runner = counts.runner
-        n_stripes = max(counts.most_cells / _CELLS_PER_STRIPE, min(counts.most_cells / 100_000, 8))
+        n_stripes = max(counts.stripes_for(_CELLS_PER_STRIPE), min(counts.n_cells / 40_000, 8))
         groups = counts.deal_words(min(counts.n_words, 2 * math.ceil(n_stripes / 2)) or 1)
         counted = [runner.split(both, 2) for both in counts.map_rows(_with_totals, groups)]
         kept = runner.keep([handle for pair in counted for handle in pair])

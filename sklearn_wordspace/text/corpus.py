@@ -212,7 +212,7 @@ class Corpus:
         if context == "document":
             return count_documents(*view, first_document)
         window = Window(SAMPLED_WINDOW) if shuffle else self._window._replace(order=order)
-        return count_windows(*view, first_document, self.word_counts * keep, window)
+        return count_windows(*view, first_document, float(np.sum(self.word_counts * keep)), window)
 
 
 def _checked_stream(token_ids: ArrayLike, offsets: ArrayLike, n_words: int) -> TokenStream:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from .._core.jit import helper, kernel
-from .._core.memory import available_bytes, require_memory
+from .._core.memory import require_memory
 from .._core.simd import lowest_bit, prefetch
 from .._core.threads import thread_map
 from .stream import TokenStream, offsets_of
@@ -21,6 +21,7 @@ MAX_TOKENS = 4_000_000_000
 #: A column index and a float64 count; GloVe's tiles happen to take the same.
 BYTES_PER_CELL = 12
 _CELLS_PER_PIECE = 1 << 21
+_SAMPLED_CELLS = 1 << 18
 _BOUNDARY = -1
 
 
@@ -97,18 +98,19 @@ def make_counter(
     return WindowCounter(stream, n_words, window)
 
 
-def check_cells_fit(counter: WindowCounter | DocumentCounter) -> None:
-    """Refuse early, from a sample of the rows, a matrix that memory cannot hold."""
-    working_room = 1.25 * BYTES_PER_CELL
-    most = counter.bounds.sum()
-    if most < _CELLS_PER_PIECE or most * working_room < available_bytes():
-        return
-    step = max(1, most // _CELLS_PER_PIECE)
-    sample = np.argsort(counter.bounds, kind="stable")[::-1][::step].copy()
-    cells = most * (counter.count(sample).nnz / counter.bounds[sample].sum())
+def estimate_cells(counter: WindowCounter | DocumentCounter) -> int:
+    """Return about how many cells the matrix has, from a sample of rows of all sizes."""
+    most = int(counter.bounds.sum())
+    step = int(np.clip(most // _SAMPLED_CELLS, 1, len(counter.bounds) // 200 + 1))
+    sample = np.argsort(-counter.bounds, kind="stable")[step // 2 :: step].copy()
+    return most * counter.count(sample).nnz // max(int(counter.bounds[sample].sum()), 1)
+
+
+def check_cells_fit(cells: int) -> None:
+    """Refuse a matrix that memory cannot hold, with the room that working on it takes."""
     require_memory(
-        cells * working_room,
-        f"The {cells:,.0f} or so cells of the co-occurrence matrix",
+        cells * BYTES_PER_CELL * 1.25,
+        f"The {cells:,} or so cells of the co-occurrence matrix",
         "Raise min_count, set max_features, narrow the window, or pass the documents as a Dask "
         "bag on a cluster.",
     )
@@ -116,7 +118,7 @@ def check_cells_fit(counter: WindowCounter | DocumentCounter) -> None:
 
 def count_matrix(counter: WindowCounter | DocumentCounter, n_jobs: int | None) -> sparse.csr_matrix:
     """Return the whole matrix."""
-    check_cells_fit(counter)
+    check_cells_fit(estimate_cells(counter))
     n_words = len(counter.bounds)
     cuts = np.flatnonzero(np.diff(np.cumsum(counter.bounds) // _CELLS_PER_PIECE)) + 1
     pieces = thread_map(counter.count, np.split(np.arange(n_words), cuts), n_jobs)

@@ -1,5 +1,6 @@
 """Co-occurrence counts as embedders get them: some rows at a time, where the corpus lives."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby, repeat
 from operator import add
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from .._core.runner import Handle, Runner
 from .batches import Batches
-from .counting import WindowCounter, check_cells_fit
+from .counting import BYTES_PER_CELL, WindowCounter, check_cells_fit, estimate_cells
 from .sampling import Sampling, sample_stream
 from .stream import Batch, TokenStream, join_streams, offsets_of
 from .window import Window
@@ -26,8 +27,13 @@ class Counts(NamedTuple):
     runner: Runner
     counters: Sequence[Handle]
     n_words: int
-    #: An upper bound on the number of cells.
-    most_cells: int
+    #: An estimate, which errs on the high side if there are several counters.
+    n_cells: int
+
+    def stripes_for(self, cells_each: float) -> int:
+        """Return how many stripes of rows have at most so many cells, and suit a worker's memory."""
+        fitting = self.runner.task_bytes / (3 * BYTES_PER_CELL)  # Two stripes and their sum.
+        return math.ceil(self.n_cells / min(cells_each, fitting))
 
     def deal_words(self, n_groups: int) -> list[np.ndarray]:
         """Deal the words round-robin, so that each group gets its share of frequent ones."""
@@ -72,9 +78,11 @@ def _sample_batch(
     return sample_stream(batch.known(vocabulary), start, sampling)
 
 
-def _shards(streams: Sequence[Handle], token_totals: np.ndarray) -> list[list[list[Handle]]]:
+def _shards(
+    runner: Runner, streams: Sequence[Handle], token_totals: np.ndarray
+) -> list[list[list[Handle]]]:
     """Group neighbouring streams, each group as the columns of one call."""
-    shard_of = (np.cumsum(token_totals) - token_totals) // SHARD_TOKENS
+    shard_of = (np.cumsum(token_totals) - token_totals) // min(SHARD_TOKENS, runner.task_bytes / 12)
     groups = groupby(range(len(streams)), shard_of.__getitem__)
     return [[[streams[member]] for member in members] for _, members in groups]
 
@@ -85,20 +93,20 @@ def count_windows(
     vocabulary: dict[str, int],
     sampling: Sampling,
     first_document: int,
-    expected_counts: np.ndarray,
+    n_kept: float,
     window: Window,
 ) -> Counts:
-    """Prepare to count words × words in a view where each occurs about `expected_counts` times."""
+    """Prepare to count words × words in a view that keeps about `n_kept` tokens."""
     streams = _sample_batches(runner, batches, vocabulary, sampling, first_document)
     n_words, totals = len(vocabulary), np.array(batches.token_totals)
     counters = []
-    for shard in _shards(streams, totals * (expected_counts.sum() / max(totals.sum(), 1))):
+    for shard in _shards(runner, streams, totals * (n_kept / max(totals.sum(), 1))):
         counters += runner.map(_index_shard, [n_words], [window], *shard)
+    counters = runner.keep(counters)
+    n_cells = sum(runner.fetch(runner.map(estimate_cells, counters)))
     if runner.local:
-        check_cells_fit(counters[0])
-    reach = min(int(window.size), n_words) * (2 if window.direction == "both" else 1)
-    most_cells = int(np.minimum(expected_counts * reach, n_words).sum())
-    return Counts(runner, counters, n_words, most_cells)
+        check_cells_fit(n_cells)
+    return Counts(runner, counters, n_words, min(n_cells, n_words**2 * len(window.slots)))
 
 
 def count_documents(

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +9,7 @@ from scipy import sparse
 
 from sklearn_wordspace import CooccurrenceVectorizer, GloVeEmbedder, WordVectors
 from sklearn_wordspace._core.runner import Runner
-from sklearn_wordspace.embedders.tiles import Loss, Tile, cut_stripe
+from sklearn_wordspace.embedders.tiles import Loss, Tile
 from sklearn_wordspace.embedders.training import PSEUDO_COUNT, Trainer
 from sklearn_wordspace.embedders.visits import Unobserved, make_draws, visit_runs
 from sklearn_wordspace.text.counts import stored_counts
@@ -62,16 +64,17 @@ def test_adagrad_finds_the_minimum(objective):
 def test_tiles_hold_every_cell_once(seed, n_groups, probabilities):
     counts = random_counts(seed).astype(float)
     loss = Loss(probabilities, 0.3 if probabilities else 10, 0.75)
-    *tiles, margins = cut_stripe(sparse.csr_matrix(counts), seed, n_groups, loss)
+    with mock.patch("sklearn_wordspace.embedders.training.choose_cuts", lambda _: (n_groups, 2)):
+        trainer = Trainer(stored_counts(Runner(), sparse.csr_matrix(counts)), loss, 0, seed)
     values, weights = np.zeros((2, *counts.shape))
-    for group, tile in enumerate(tiles):
-        cells = (tile.pairs >> 16, (tile.pairs & 0xFFFF) * n_groups + group)
-        np.add.at(values, cells, np.exp(tile.targets))
-        np.add.at(weights, cells, tile.weights)
+    for (p, _, q), piece in np.ndenumerate(trainer.pieces[..., :-1]):
+        cells = ((piece.pairs >> 16) * n_groups + p, (piece.pairs & 0xFFFF) * n_groups + q)
+        np.add.at(values, cells, np.exp(piece.targets))
+        np.add.at(weights, cells, piece.weights)
     expected = counts / counts.sum(axis=1, keepdims=True) if probabilities else counts
     assert_allclose(values, expected, rtol=1e-5)
     assert_allclose(weights, np.minimum(1, (expected / loss.ceiling) ** 0.75), rtol=1e-5)
-    assert_array_equal(margins.column_totals, counts.sum(axis=0))
+    assert_array_equal([trainer.row_totals, trainer.column_totals], [counts.sum(1), counts.sum(0)])
 
 
 @given(st.lists(st.integers(0, 1000), min_size=1, max_size=30).filter(any))
@@ -101,7 +104,7 @@ def test_unobserved_cells_are_drawn_by_their_totals_to_the_power_three_quarters(
     assert trainer.draws.sum() == pytest.approx(3 * np.count_nonzero(counts))
     rows, drawn = trainer.rows[0], np.zeros(counts.shape)
     unobserved = Unobserved(10**6, rows.draws, trainer.columns[0], rows.targets, rows.weights)
-    for visits in visit_runs(Tile(*(a[:0] for a in trainer.tiles[0])), unobserved, 0, 0, 1):
+    for visits in visit_runs(Tile(*(a[:0] for a in trainer.pieces[0, 0, 0])), unobserved, 0, 0, 1):
         np.add.at(drawn, (visits.pairs >> 16, visits.pairs & 0xFFFF), visits.weights)
         assert_allclose(visits.targets[visits.weights > 0], np.log(PSEUDO_COUNT), rtol=1e-6)
     masses = np.outer(counts.sum(axis=1), counts.sum(axis=0)) ** 0.75
@@ -156,10 +159,11 @@ def test_a_huge_matrix_with_ten_cells_trains():
     assert set(np.flatnonzero(matrix.any(axis=1))) == {*cells[1][0], *cells[1][1]}
 
 
-@pytest.mark.parametrize("solver", ["adagrad", "sgd"])
-def test_divergence_names_the_learning_rate(topical, solver):
+def test_a_huge_learning_rate_gives_finite_vectors_or_an_error(topical):
+    model = GloVeEmbedder(8, learning_rate=1e6, max_iter=3, random_state=0)
+    assert np.isfinite(model.fit(topical[0]).vectors_.matrix).all()
     with pytest.raises(ValueError, match="Lower learning_rate"):
-        GloVeEmbedder(8, learning_rate=1e6, solver=solver, random_state=0).fit(topical[0])
+        model.set_params(solver="sgd").fit(topical[0])
 
 
 @given(corpora, st.integers(1, 200), st.sampled_from(["log_count", "log_probability"]))

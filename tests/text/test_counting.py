@@ -97,8 +97,7 @@ def test_the_matrix_is_the_same_in_any_pieces(monkeypatch, topical):
 def test_cells_that_cannot_fit_are_refused_early(monkeypatch, use):
     ids = np.random.default_rng(0).integers(5000, size=400_000)
     corpus = Corpus(ids, [0, len(ids)], map(str, range(5000)))
-    for module in (memory, counting):
-        monkeypatch.setattr(module, "available_bytes", lambda: 2e7)
+    monkeypatch.setattr(memory, "available_bytes", lambda: 2e7)
     with pytest.raises(MemoryError, match=r"min_count.*max_features.*window.*Dask"):
         use(corpus)
 
