@@ -69,10 +69,10 @@ def start_block(
 
 
 def pull_block(
-    block: np.ndarray, strengths: np.ndarray, anchors: Given, learning_rate: float
+    block: np.ndarray, strengths: np.ndarray, anchors: Given, learning_rate: float, in_place: bool
 ) -> np.ndarray:
     """Take one implicit step on the penalty ½ strength · |vector − anchor|²."""
-    block = copy_block(block)
+    block = block if in_place else copy_block(block)
     pulls = learning_rate * strengths / np.sqrt(block[:, SQUARED_GRADIENTS])
     kept = (1 / (1 + pulls)).astype(np.float32)[:, None]
     block[:, :BIAS] *= kept

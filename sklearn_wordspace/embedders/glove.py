@@ -94,6 +94,8 @@ class GloVeEmbedder(BaseEmbedder):
         AdaGrad's sums for words and for contexts, from which `warm_start` goes on.
     loss_curve_ : list of float
         For each epoch, the loss without its penalties, divided by the number of observed cells.
+    weight_floor_ : float
+        Lighter cells were visited in only a share of the epochs, at this weight.
     n_iter_ : int
         The number of epochs that were run.
 
@@ -228,7 +230,7 @@ class GloVeEmbedder(BaseEmbedder):
         self.squared_gradients_ = adagrad * np.stack([words[2], contexts[2]])
         self.loss_curve_, self.n_iter_ = losses, len(losses)
         self.max_iter_, self.learning_rate_ = n_epochs, rate
-        self.regularization_ = penalty.regularization
+        self.regularization_, self.weight_floor_ = penalty.regularization, trainer.weight_floor
         if self.combine == "word":
             return words.factors.copy()
         return (words.factors + contexts.factors) / (2 if self.combine == "mean" else 1)
@@ -248,6 +250,9 @@ class GloVeEmbedder(BaseEmbedder):
         if not (self.warm_start and hasattr(self, "word_factors_")):
             return (given, given), anchors
         rows, places = self._match(words, self.vectors_, "the previous fit (warm_start=True)")
+        # A word that had no context was left at zero, from where it could not move.
+        learned = self.vectors_.matrix.any(axis=1)[places]
+        rows, places = rows[learned], places[learned]
         squares = self.squared_gradients_[:, places] * (self.solver == "adagrad")
         earlier = (
             Side(self.word_factors_[places], self.word_biases_[places], squares[0]),

@@ -79,7 +79,8 @@ class Trainer:
 
     def enough_epochs(self, least: int) -> int:
         """Return `least`, or more for a matrix so small that they cost next to nothing."""
-        return int(np.clip(round(20_000_000 / self.visits), least, 100))
+        work = self.visits + 10 * len(self.row_totals)  # The penalty's step is paid by the word.
+        return int(np.clip(round(20_000_000 / work), least, 100))
 
     def _visit_share(self, weight: float) -> float:
         return min(1, weight / self.weight_floor) if self.weight_floor else 1
@@ -147,7 +148,9 @@ class Trainer:
                 )
             blocks = self.blocks[0] + self.blocks[1]
             if solver.adagrad or strengths.any():
-                blocks = runner.map(pull_block, blocks, pulls * 2, anchors * 2, repeat(rate))
+                blocks = runner.map(
+                    pull_block, blocks, pulls * 2, anchors * 2, repeat(rate), repeat(runner.local)
+                )
             kept = runner.keep(blocks + losses)
             self.blocks = [kept[:n_groups], kept[n_groups : 2 * n_groups]]
             yield math.fsum(runner.fetch(kept[2 * n_groups :])) / self.n_cells

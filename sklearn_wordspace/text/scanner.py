@@ -6,12 +6,12 @@ A run in a script written without spaces is cut into overlapping pairs of such c
 
 import unicodedata
 from functools import cache
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.jit import helper, kernel
-from .stream import Batch, TokenStream, join_streams, offsets_of
+from .._core.jit import kernel
+from .numbering import PADDING, Numbered, number_spans
+from .stream import offsets_of
 
 SEPARATOR, LETTER, UNSPACED, MARK = range(4)
 
@@ -66,34 +66,7 @@ def _encode(text: str, lowercase: bool) -> bytes:
     return (compose(text.lower()) if lowercase else text).encode("utf-8", "surrogatepass")
 
 
-class Scanned(NamedTuple):
-    """A batch whose words are still UTF-8, each followed by a space.
-
-    Chunks share most of their words, and merging them as Python strings would hold the GIL for
-    longer than tokenizing takes.
-    """
-
-    stream: TokenStream
-    spellings: bytes
-
-
-def join_scanned(chunks: list[Scanned]) -> Batch:
-    """Return the documents of all the chunks, over one list of words."""
-    stream, spellings = chunks[0]
-    if len(chunks) > 1:
-        joined = b"".join([*(chunk.spellings for chunk in chunks), bytes(8)])
-        ends = np.flatnonzero(np.frombuffer(joined, np.uint8) == ord(" "))
-        spans = np.empty((len(ends), 2), np.uint32)
-        spans[:1, 0], spans[1:, 0], spans[:, 1] = 0, ends[:-1] + 1, ends
-        new_ids, spellings = _number(joined, spans)
-        firsts = np.searchsorted(ends, offsets_of([len(chunk.spellings) for chunk in chunks]))
-        for chunk, first in zip(chunks, firsts, strict=False):
-            chunk.stream.renumber(new_ids[first:], in_place=True)
-        stream = join_streams(*(chunk.stream for chunk in chunks))
-    return Batch(stream, spellings.decode().split(" ")[:-1])
-
-
-def scan(documents: list[str], lowercase: bool) -> Scanned:
+def scan(documents: list[str], lowercase: bool) -> Numbered:
     """Tokenize `documents`."""
     encoded = [
         (text.lower() if lowercase else text).encode()
@@ -102,33 +75,14 @@ def scan(documents: list[str], lowercase: bool) -> Scanned:
         for text in documents
     ]
     bounds = offsets_of([len(document) + 1 for document in encoded])
-    # A space ends each document, and padding lets the last token be read eight bytes at a time.
-    joined = b" ".join([*encoded, b" " * 8])
+    # A space ends each document.
+    joined = b" ".join([*encoded, PADDING])
     del encoded
     text = np.frombuffer(joined, np.uint8)
     spans = np.empty((len(text) // 2, 2), np.uint32)
     offsets = np.zeros(len(bounds), np.int64)
     _find_tokens(text, bounds, _character_kinds(joined.isascii()), spans, offsets)
-    ids, spellings = _number(joined, spans[: offsets[-1]])
-    return Scanned(TokenStream(ids, offsets), spellings)
-
-
-def _number(joined: bytes, spans: np.ndarray) -> tuple[np.ndarray, bytes]:
-    """Return the id of the token at each span, and the distinct tokens spelled out by id."""
-    eights = np.ndarray(len(joined) - 7, "<u8", joined, strides=(1,))
-    ids = np.empty(len(spans), np.int32)
-    # Overlapping pairs repeat each byte at most twice, and every word is followed by a space.
-    spellings = np.empty(3 * len(joined), np.uint8)
-    capacity, size = (
-        min(1 << len(spans).bit_length(), max(1 << 16, 1 << len(spans).bit_length() >> 3)),
-        -1,
-    )
-    while size < 0:
-        slots = np.zeros(4 * capacity, np.uint32)
-        entries = np.empty((capacity, 2), np.uint64)
-        size = _number_tokens(eights, spans, slots, entries, ids, spellings)
-        capacity *= 4
-    return ids, spellings[:size].tobytes()
+    return number_spans(joined, spans[: offsets[-1]], offsets)
 
 
 @kernel
@@ -159,61 +113,3 @@ def _find_tokens(
                 latest, run = position, kind
             position += width
         offsets[document + 1] = n_tokens
-
-
-@helper
-def _piece(eights: np.ndarray, start: Any, length: Any) -> np.uint64:
-    """Return up to eight bytes of a token as one number."""
-    spare = 64 - 8 * length if length < 8 else 0
-    return eights[np.uint64(start)] << np.uint64(spare) >> np.uint64(spare)
-
-
-@kernel
-def _number_tokens(
-    eights: np.ndarray,
-    spans: np.ndarray,
-    slots: np.ndarray,
-    entries: np.ndarray,
-    ids: np.ndarray,
-    spellings: np.ndarray,
-) -> int:
-    """Number the tokens with a hash table, and spell out each new one, followed by a space.
-
-    A slot holds an id plus one. A word's entry holds its hash, and its first start and its length.
-    Returns the bytes spelled, or -1 if `entries` is too small.
-    """
-    mask, half = np.uint64(len(slots) - 1), np.uint64(32)
-    n_words = size = 0
-    for token in range(len(spans)):
-        start = np.int64(spans[token, 0])
-        length = np.int64(spans[token, 1]) - start
-        code = np.uint64(0)
-        for step in range(0, length, 8):
-            code ^= _piece(eights, start + step, length - step)
-            code = (code ^ (code >> half)) * np.uint64(0x9E3779B97F4A7C15)
-        slot = (code >> half) & mask
-        while slots[slot]:
-            word = np.uint32(slots[slot] - 1)
-            same = entries[word, 0] == code and np.uint32(entries[word, 1]) == length
-            # The hash of one piece is one-to-one, so only longer tokens need comparing.
-            if same and length > 8:
-                first = np.int64(entries[word, 1] >> half)
-                for step in range(0, length, 8):
-                    rest = length - step
-                    same &= _piece(eights, start + step, rest) == _piece(eights, first + step, rest)
-            if same:
-                break
-            slot = (slot + np.uint64(1)) & mask
-        if not slots[slot]:
-            if n_words == len(entries):
-                return -1
-            entries[n_words, 0] = code
-            entries[n_words, 1] = start << 32 | length
-            n_words += 1
-            slots[slot] = n_words
-            for step in range(length):
-                spellings[size + step] = np.uint8(eights[start + step])
-            spellings[size + length] = 32
-            size += int(length) + 1
-        ids[token] = slots[slot] - 1
-    return size

@@ -78,7 +78,10 @@ class Batch(NamedTuple):
 
 def look_up(words: Sequence[str], vocabulary: Mapping[str, int]) -> np.ndarray:
     """Return each word's id in `vocabulary`, or -1."""
-    return np.fromiter(map(vocabulary.get, words, repeat(-1)), np.int32, len(words))
+    ids = np.fromiter(map(vocabulary.get, words, repeat(-1)), np.int32, len(words))
+    if ids.max(initial=-1) >= len(vocabulary):  # Kernels index with these unchecked.
+        raise ValueError("A vocabulary was edited and has an index past its end. Fit again.")
+    return ids
 
 
 def offsets_of(lengths: Any) -> np.ndarray:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
 from typing import Any, TypedDict
 
 import numpy as np
@@ -12,9 +11,10 @@ from sklearn.feature_extraction.text import strip_accents_ascii, strip_accents_u
 from .._core.runner import progress
 from .._core.threads import thread_map
 from .inputs import Chunk, read_chunks
+from .numbering import Numbered, join_numbered, number_lists
 from .phrases import join_phrases
-from .scanner import Scanned, join_scanned, scan
-from .stream import Batch, Numbering, TokenStream, join_batches, offsets_of
+from .scanner import scan
+from .stream import Batch, join_batches
 
 ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
 _SPELLINGS_PER_JOIN = 1 << 24
@@ -46,36 +46,33 @@ def tokenize(X: Any, rules: TextRules, n_jobs: int | None = 1, verbose: bool = F
     return join_phrases(batch, rules.get("phrases", {}))
 
 
-def _with_progress(chunks: Iterable[Batch | Scanned]) -> Iterator[Batch | Scanned]:
+def _with_progress(chunks: Iterable[Numbered]) -> Iterator[Numbered]:
     with progress("Tokenizing", True, unit=" documents") as bar:
         for chunk in chunks:
             bar.update(len(chunk.stream.offsets) - 1)
             yield chunk
 
 
-def _as_batches(chunks: Iterable[Any]) -> Iterator[Batch]:
-    scanned: list[Scanned] = []
-    size = 0
+def _as_batches(chunks: Iterable[Numbered]) -> Iterator[Batch]:
+    """Join the chunks now and then, so that their repeated words never pile up."""
+    waiting, size = [], 0
     for chunk in chunks:
-        if scanned and (isinstance(chunk, Batch) or size > _SPELLINGS_PER_JOIN):
-            yield join_scanned(scanned)
-            scanned, size = [], 0
-        if isinstance(chunk, Batch):
-            yield chunk
-        else:
-            scanned.append(chunk)
-            size += len(chunk.spellings)
-    if scanned:
-        yield join_scanned(scanned)
+        waiting.append(chunk)
+        size += len(chunk.spellings)
+        if size > _SPELLINGS_PER_JOIN:
+            yield join_numbered(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield join_numbered(waiting)
 
 
-def _tokenize_chunk(rules: TextRules, chunk: Chunk) -> Batch | Scanned:
+def _tokenize_chunk(rules: TextRules, chunk: Chunk) -> Numbered:
     if isinstance(chunk.documents[0], str):
         return _tokenize_text(rules, chunk)
     return _number_tokens(chunk.documents, chunk.start)
 
 
-def _tokenize_text(rules: TextRules, chunk: Chunk) -> Batch | Scanned:
+def _tokenize_text(rules: TextRules, chunk: Chunk) -> Numbered:
     texts, lowercase = chunk.documents, rules.get("lowercase", True)
     pattern = rules.get("token_pattern")
     split = rules.get("tokenizer") or (re.compile(pattern).findall if pattern else None)
@@ -95,11 +92,9 @@ def _tokenize_text(rules: TextRules, chunk: Chunk) -> Batch | Scanned:
     return _number_tokens([t if type(t) is list else list(t) for t in documents], chunk.start)
 
 
-def _number_tokens(documents: list[Any], start: int) -> Batch:
-    numbering = Numbering()
+def _number_tokens(documents: list[Any], start: int) -> Numbered:
     try:
-        ids = numbering.add(chain.from_iterable(documents))
-        words = list(map(str.__str__, numbering.ids))  # Refuses all but strings.
+        return number_lists(documents)
     except TypeError:
         position, token = next(
             (position, token)
@@ -111,4 +106,3 @@ def _number_tokens(documents: list[Any], start: int) -> Batch:
             f"The document at position {position} holds the token {token!r:.60}, but tokens must "
             "be strings. Convert them with str(), and drop missing ones."
         ) from None
-    return Batch(TokenStream(ids, offsets_of([len(tokens) for tokens in documents])), words)

@@ -178,3 +178,10 @@ def test_phrases_are_the_frequent_pairs_whose_npmi_passes():
     later = vectorizer.transform(["New York, new zzz york", "new", "york"])
     assert [later.words[i] for i in later.token_ids] == ["new_york", "new", "york", "new", "york"]
     assert "new_york" not in corpus_of(documents, phrases=0.92).words
+
+
+def test_an_edited_vocabulary_is_an_error_rather_than_a_crash():
+    vectorizer = CooccurrenceVectorizer().fit(["a b"])
+    vectorizer.vocabulary_["b"] = 10**6
+    with pytest.raises(ValueError, match="past its end"):
+        _ = vectorizer.transform(["a b"]).cooccurrence

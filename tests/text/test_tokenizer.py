@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 
 from sklearn_wordspace import CooccurrenceVectorizer
-from sklearn_wordspace.text import inputs
+from sklearn_wordspace.text import inputs, tokenizing
 from sklearn_wordspace.text.scanner import UNSPACED_BLOCKS
 from sklearn_wordspace.text.tokenizing import tokenize
 
@@ -92,7 +92,14 @@ def test_words_of_many_scripts_stay_whole(text, expected):
     assert tokens_of([text]) == [expected]
 
 
-def test_chunks_do_not_show(monkeypatch):
+@given(st.lists(st.lists(texts, max_size=5), min_size=1, max_size=4))
+def test_token_lists_are_taken_as_they_are(documents):
+    assert tokens_of(documents) == documents
+
+
+@pytest.mark.parametrize("spellings", [5, 10**6])
+def test_chunks_do_not_show(monkeypatch, spellings):
+    monkeypatch.setattr(tokenizing, "_SPELLINGS_PER_JOIN", spellings)
     documents = ["a b", ["B", "a"], "", [], "c a 猫", ("d",), "e"] * 5
     whole = tokens_of(documents)
     monkeypatch.setattr(inputs, "CHUNK_SIZE", 3)
