@@ -97,7 +97,7 @@ class Trainer:
         masses = [
             [side[rows].sum() for rows in self.groups] for side in (row_masses, column_masses)
         ]
-        # The kernel has four steps under way. If they tend to share a word, they overshoot together.
+        # The kernel has four steps under way, which overshoot together if they share a word.
         sharing = self.n_groups * (np.sum(row_masses**2) + np.sum(column_masses**2))
         self.caution = 1 + 4 * min(float(sharing), 2)
         #: The expected number of draws in each tile.

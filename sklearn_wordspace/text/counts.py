@@ -31,7 +31,7 @@ class Counts(NamedTuple):
     n_cells: int
 
     def stripes_for(self, cells_each: float) -> int:
-        """Return how many stripes of rows have at most so many cells, and suit a worker's memory."""
+        """Return how many stripes keep each within `cells_each` and a worker's memory."""
         fitting = self.runner.task_bytes / (3 * BYTES_PER_CELL)  # Two stripes and their sum.
         return math.ceil(self.n_cells / min(cells_each, fitting))
 
