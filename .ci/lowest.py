@@ -8,3 +8,5 @@ project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["pro
 extras = project["optional-dependencies"]
 for requirement in project["dependencies"] + extras["plot"] + extras["pandas"] + extras["dask"]:
     print(re.sub(r"(\[.*\])?>=", "==", requirement))
+# Newer releases refuse the lowest NumPy, but do not declare that.
+print("pyarrow<18")

@@ -6,5 +6,7 @@ html_show_copyright = False
 myst_heading_anchors = 3
 default_role = "literal"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
+# Every "ndarray of shape …" would be taken for a link to the attributes of that name.
+autodoc_default_options["exclude-members"] = "shape"
 autodoc_typehints = "none"
 napoleon_use_ivar = True

@@ -37,7 +37,8 @@ def topic_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     estimator : fitted estimator
         Anything whose ``predict`` takes documents and returns a cluster for each.
     X : documents or Corpus
-        Held-out documents; a few hundred at least. A fixed sample of 4,000 is used.
+        Held-out documents; a few hundred at least. A fixed sample of 4,000 is used. A table with
+        several columns is refused: tune on its text column.
     y : ignored
 
     Returns

@@ -97,7 +97,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
 
     def fit(self, X: EmbeddedCorpus, y: Any = None) -> Self:
         """Learn τ and the word weights from an embedder's output."""
-        return self._learn(X, resume=False)
+        return self._learn(X, resume=False, more_to_come=False)
 
     def partial_fit(self, X: EmbeddedCorpus, y: Any = None) -> Self:
         """Add a batch to the training documents, and work out τ from its word vectors.
@@ -105,7 +105,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         τ and the weights equal those of one ``fit`` on all batches with the latest vectors. For
         `remove_components`, each batch counts with the vectors and weights of its own time.
         """
-        return self._learn(X, resume=hasattr(self, "mean_"))
+        return self._learn(X, resume=hasattr(self, "mean_"), more_to_come=True)
 
     def transform(self, X: EmbeddedCorpus) -> np.ndarray:
         """Return a float32 array of documents × components; a Dask array for Dask input."""
@@ -150,7 +150,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
                 f"fitted on {n_components}. Fit it again on this embedder's output."
             )
 
-    def _learn(self, X: EmbeddedCorpus, resume: bool) -> Self:
+    def _learn(self, X: EmbeddedCorpus, resume: bool, more_to_come: bool) -> Self:
         check_option("center", self.center, ["tokens", "vocabulary", "literal", None])
         check_option("weighting", self.weighting, ["uniform", "tfidf", "sif"])
         check_flag("normalize", self.normalize)
@@ -161,9 +161,11 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         tally = X._batches.total(_tally_batch, add_tallies)
         if resume:
             tally = add_tallies(WordTally(list(self.vocabulary_), self.word_statistics_), tally)
-        has_vector = look_up(tally.words, X.vectors.vocabulary) >= 0
-        places = rank_words(tally, has_vector & (tally.counts > 0))
-        if not places:
+        rows = look_up(tally.words, X.vectors.vocabulary)
+        # A word may get its vector with a later batch.
+        places = rank_words(tally, ((rows >= 0) | more_to_come) & (tally.counts > 0))
+        rows = rows[places]
+        if not (rows >= 0).any():
             raise ValueError(
                 "No word of the documents has a vector, so there is no mean to learn. Check that "
                 "the vectors are for this language and letter case."
@@ -171,29 +173,28 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         self.vocabulary_ = {tally.words[place]: index for index, place in enumerate(places)}
         self.word_statistics_ = tally.table[:, places]
         self.n_documents_ = len(X) + (self.n_documents_ if resume else 0)
-        self._weights = self._word_weights()
-        self.mean_ = self._tau(X.vectors)
+        self._weights = self._word_weights(rows >= 0)
+        self.mean_ = self._tau(X.vectors, rows)
         self.components_ = np.zeros((0, n_components), np.float32)
         self._learn_components(X, resume)
         return self
 
-    def _word_weights(self) -> np.ndarray:
+    def _word_weights(self, known: np.ndarray) -> np.ndarray:
         """Return each word's weight, and then that of a word never seen."""
         tokens, documents, _ = np.pad(self.word_statistics_, ((0, 0), (0, 1)))
         if self.weighting == "tfidf":
             return 1 + np.log((1 + self.n_documents_) / (1 + documents))
         if self.weighting == "sif":
-            return SIF_SMOOTHING / (SIF_SMOOTHING + tokens / tokens.sum())
+            return SIF_SMOOTHING / (SIF_SMOOTHING + tokens / tokens[:-1][known].sum())
         return np.ones(len(tokens))
 
-    def _tau(self, vectors: WordVectors) -> np.ndarray:
+    def _tau(self, vectors: WordVectors, rows: np.ndarray) -> np.ndarray:
         tau = np.zeros(vectors.matrix.shape[1])
         if self.center is not None:
-            per_word = self._weights[:-1]
+            per_word = self._weights[:-1] * (rows >= 0)
             counts = self.word_statistics_[DAMPED if self.weighting == "tfidf" else TOKENS]
             summed = per_word if self.center == "vocabulary" else per_word * counts
             shares = summed / (summed if self.center == "tokens" else per_word).sum()
-            rows = look_up(list(self.vocabulary_), vectors.vocabulary)
             for span in spans(len(rows), 1024):
                 tau += np.einsum("w,wk->k", shares[span], vectors.matrix[rows[span]], dtype=float)
         return tau.astype(np.float32)

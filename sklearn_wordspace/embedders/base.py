@@ -56,7 +56,12 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         """Learn word vectors from `X` and return it as an EmbeddedCorpus, reading it once."""
         self._check_parameters()
         corpus = self._as_corpus(X)
-        self.vectors_ = self._embed(corpus)
+        before = dict(vars(self))
+        try:
+            self.vectors_ = self._embed(corpus)
+        except BaseException:  # A failed or interrupted fit leaves the previous one whole.
+            self.__dict__ = before
+            raise
         self.text_rules_ = corpus._rules
         return self.transform(corpus)
 
@@ -96,7 +101,9 @@ def require_contexts(totals: np.ndarray) -> None:
 def require_room(n_words: int, n_components: int) -> None:
     """Refuse vectors that memory cannot hold, with the working copies that a fit makes."""
     what = f"{n_words:,} vectors of {n_components:,} components"
-    require_memory(20 * n_words * n_components, what, "Lower n_components, or raise min_count.")
+    require_memory(
+        20 * n_words * int(n_components), what, "Lower n_components, or raise min_count."
+    )
 
 
 def resolve(parameter: Any, automatic: Any) -> Any:

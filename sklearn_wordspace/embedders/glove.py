@@ -1,7 +1,7 @@
 """GloVe (Pennington, Socher and Manning, 2014)."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from os import PathLike
 from typing import Any, Self
 
@@ -62,7 +62,7 @@ class GloVeEmbedder(BaseEmbedder):
         word2vec's threshold for thinning frequent words. ``"auto"`` is 300 / tokens, and at least
         5e-5.
     regularization : float or "auto", default="auto"
-        Adds this times ½ (|U|² + |V|²) to the loss. ``"auto"`` follows the noise in the counts,
+        Adds this times ½ (‖U‖² + ‖V‖²) to the loss. ``"auto"`` follows the noise in the counts,
         and is 0 if `negative` is.
     rescale : bool or "auto", default="auto"
         After combining, centre the vectors, level their strongest directions if the window is
@@ -163,9 +163,14 @@ class GloVeEmbedder(BaseEmbedder):
         matrix : sparse matrix or array-like of shape (n_words, n_words)
             Counts of 0 or more. It need not be symmetric.
         words : iterable of str, default=None
-            A name for each row; "0", "1" and so on by default.
+            A name for each row; by default a DataFrame's index, or "0", "1" and so on.
+            Later text is lowercased only if all the names are in lower case.
         """
         self._check_parameters()
+        if isinstance(words, Set):
+            raise TypeError("words must name the rows in order, but a set has none. Pass a list.")
+        if words is None and hasattr(matrix, "iloc"):
+            words = map(str, matrix.index)
         matrix = check_cooccurrence(matrix)
         n_words = matrix.shape[0]
         words = given_words(map(str, range(n_words)) if words is None else words, "words")
@@ -175,7 +180,8 @@ class GloVeEmbedder(BaseEmbedder):
         counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
         combined = self._train(Trainer(counts, self._loss(), self.negative, seed), *given)
         self.subsample_, self.rescale_ = None, False
-        self.vectors_, self.text_rules_ = WordVectors(words, combined), {}
+        self.vectors_ = WordVectors(words, combined)
+        self.text_rules_ = {"lowercase": all(word == word.lower() for word in words)}
         return self
 
     def _embed(self, corpus: Corpus) -> WordVectors:
@@ -208,7 +214,7 @@ class GloVeEmbedder(BaseEmbedder):
         least_epochs = least_epochs if self.negative else 15
         n_epochs = int(resolve(self.max_iter, trainer.enough_epochs(least_epochs)))
         regularization = resolve(self.regularization, trainer.noise_level / 2 * (self.negative > 0))
-        trainer.start(self.n_components, start, adagrad)
+        trainer.start(int(self.n_components), start, adagrad)
         solver = Solver(rate, adagrad, biases=self.objective == "log_count")
         penalty = Penalty(float(regularization), anchors, self.anchor)
         losses: list[float] = []
@@ -251,7 +257,7 @@ class GloVeEmbedder(BaseEmbedder):
             return (given, given), anchors
         rows, places = self._match(words, self.vectors_, "the previous fit (warm_start=True)")
         # A word that had no context was left at zero, from where it could not move.
-        learned = self.vectors_.matrix.any(axis=1)[places]
+        learned = self.vectors_.matrix[places].any(axis=1)
         rows, places = rows[learned], places[learned]
         squares = self.squared_gradients_[:, places] * (self.solver == "adagrad")
         earlier = (

@@ -22,8 +22,9 @@ class PretrainedEmbedder(BaseEmbedder):
     """Use existing word vectors in the chain.
 
     Every word that the vectors know is used, whether or not the training documents had it or the
-    vectorizer kept it; only ``stop_words`` are dropped. For vectors that keep letter case, put
-    ``CooccurrenceVectorizer(lowercase=False)`` in front.
+    vectorizer kept it; only ``stop_words`` are dropped. Tokenize as the vectors were: put
+    ``CooccurrenceVectorizer(lowercase=False)`` in front if they keep letter case, and use
+    ``phrases`` only if they have tokens such as ``new_york``.
 
     Parameters
     ----------

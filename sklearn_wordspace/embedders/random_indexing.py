@@ -20,7 +20,7 @@ from . import ledger
 from .base import MAX_COMPONENTS, BaseEmbedder, require_contexts, require_room, resolve
 from .index_vectors import IndexVectors, project
 from .shaping import LEAST_TOKENS
-from .smoothing import normalize, smooth
+from .smoothing import fold_in, normalize, smooth
 from .weighting import WeightedCounts
 
 #: Each position of a permuted window is counted on its own.
@@ -88,6 +88,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
 
     word_counts_: np.ndarray
     n_documents_: int
+    normalize_: bool | str
     seed_: int
     settings_: dict[str, Any]
     _ledger: list[ledger.Entry]
@@ -129,7 +130,8 @@ class RandomIndexingEmbedder(BaseEmbedder):
 
         ``fit`` keeps no counts. After it, each word's vector is the mean of its fitted vector and
         its vector from the later batches, weighted by its tokens in each; for plain counts
-        without `normalize`, it is their sum, which is exact.
+        without `normalize`, it is their sum, which is exact. If the fit was smoothed, the later
+        batches place a word among the fitted vectors of its contexts.
         """
         self._check_parameters()
         started = hasattr(self, "seed_")
@@ -155,7 +157,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
         self.seed_, self.settings_ = seed, self._settings(corpus._window)
         self.n_documents_ = n_earlier + len(corpus)
         self.text_rules_ = corpus._rules
-        for name in _DEFERRED:
+        for name in _DEFERRED if self._fitted is None else _DEFERRED[:2]:
             self.__dict__.pop(name, None)
         return self
 
@@ -184,8 +186,8 @@ class RandomIndexingEmbedder(BaseEmbedder):
         """Return what must stay the same from batch to batch."""
         n_nonzero = resolve(self.n_nonzero, max(2, min(8, self.n_components // 4 * 2)))
         shared = {
-            "n_components": self.n_components,
-            "n_nonzero": n_nonzero,
+            "n_components": int(self.n_components),
+            "n_nonzero": int(n_nonzero),
             "context": self.context,
         }
         return shared | window._replace(order=self.order)._asdict()
@@ -242,10 +244,15 @@ class RandomIndexingEmbedder(BaseEmbedder):
         weighted = WeightedCounts(counts, self.weighting, word_counts, context_counts)
         if not self._ledger:
             require_contexts(weighted.row_totals)
+            if self.normalize:
+                weighted.require_signal()
+        elif self._fitted is not None and self.normalize_ == "smooth":
+            return WordVectors(words, fold_in(weighted, words, self._fitted[0]))
         matrix = weighted.rows(project, index_vectors, label="Random Indexing")
         can_smooth = self.context == "window" and self.order is None
         should_smooth = can_smooth and word_counts.sum() >= LEAST_TOKENS
-        self.normalize_ = resolve(self.normalize, "smooth" if should_smooth else True)
+        if self._fitted is None:
+            self.normalize_ = resolve(self.normalize, "smooth" if should_smooth else True)
         totals = weighted.row_totals * matrix.any(axis=1)
         if self.normalize_ and totals.any():
             normalize(matrix, totals)

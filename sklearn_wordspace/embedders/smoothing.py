@@ -1,7 +1,11 @@
 """Random Indexing's ways of normalizing W · R."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from ..text.stream import look_up
+from ..vectors.word_vectors import WordVectors
 from .shaping import center, level, set_lengths, unit_length
 from .weighting import WeightedCounts, multiply
 
@@ -29,3 +33,12 @@ def smooth(
     reliability = word_counts / (word_counts + 2)
     lengths = np.sqrt(np.linalg.norm(matrix, axis=1)) * surprise**0.7 * reliability
     return set_lengths(matrix, lengths, totals)
+
+
+def fold_in(weighted: WeightedCounts, words: Sequence[str], fitted: WordVectors) -> np.ndarray:
+    """Place words in the space of smoothed vectors, by those that their contexts have there."""
+    rows = look_up(words, fitted.vocabulary)
+    known = fitted.matrix[rows] * (rows >= 0)[:, None]
+    lengths = np.linalg.norm(known, axis=1, keepdims=True)
+    matrix = unit_length(weighted.rows(multiply, known, label="Smoothing"))
+    return matrix * np.where(lengths > 0, lengths, 1)

@@ -93,11 +93,12 @@ class SVDEmbedder(BaseEmbedder):
             counts = corpus._counts(runner, subsample, derive_seed(seed, "sample"))
             weighted = WeightedCounts(counts, "ppmi", corpus.word_counts, None)
             require_contexts(weighted.row_totals)
+            weighted.require_signal()
             order = np.argsort(np.concatenate(counts.deal_words(len(weighted.stripes))))
             weights = sparse.vstack(weighted.stripes, "csr")[order]
             del weighted
         left, values = truncated_svd(
-            weights.astype(np.float32, copy=False), self.n_components, seed, runner
+            weights.astype(np.float32, copy=False), int(self.n_components), seed, runner
         )
         self.singular_values_, self.subsample_ = values, subsample
         self.power_ = resolve(self.power, 0.5 if self.context == "window" else 0.0)

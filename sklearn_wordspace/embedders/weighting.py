@@ -45,6 +45,14 @@ class WeightedCounts:
         shared = runner.everywhere(columns.astype(np.float64), weighting == "ppmi")
         self.stripes = runner.keep(runner.map(_weigh, self.stripes, divisors, *shared, pinned=True))
 
+    def require_signal(self) -> None:
+        """Refuse weights that are all zero."""
+        if not any(self.runner.fetch(self.runner.map(_has_cells, self.stripes))):
+            raise ValueError(
+                "No word has a context more often than chance predicts, so every PPMI weight is 0. "
+                "Pass several different documents, not one text or copies of it."
+            )
+
     def rows(self, function: Callable[..., np.ndarray], *shared: Any, label: str) -> np.ndarray:
         """Return ``function(stripe, *shared)`` of every stripe, in vocabulary order."""
         columns = self.runner.everywhere(*shared)
@@ -55,6 +63,10 @@ class WeightedCounts:
 def _with_totals(stripe: sparse.csr_matrix) -> tuple[sparse.csr_matrix, tuple[np.ndarray, ...]]:
     totals = (stripe @ np.ones(stripe.shape[1]), stripe.T @ np.ones(stripe.shape[0]))
     return _like(stripe, stripe.data.astype(np.float32), stripe.indices, stripe.indptr), totals
+
+
+def _has_cells(stripe: sparse.csr_matrix) -> bool:
+    return stripe.nnz > 0
 
 
 def _like(stripe: sparse.csr_matrix, *cells: np.ndarray) -> sparse.csr_matrix:

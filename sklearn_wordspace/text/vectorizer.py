@@ -205,7 +205,7 @@ class CooccurrenceVectorizer(TextStep):
             else:
                 check_number(f"{name}, as a share of the documents,", limit, 1, zero=True)
         check_integer("max_features", self.max_features, 1, others=[None])
-        check_number("phrases", self.phrases, 1, others=[True, False])
+        check_number("phrases", self.phrases, 0.999, others=[True, False])
         check_running(self.n_jobs, self.verbose)
 
     def _text_rules(self) -> TextRules:

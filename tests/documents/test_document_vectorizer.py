@@ -73,6 +73,14 @@ def test_partial_fits_equal_one_fit(settings):
     assert_allclose(model.transform(embedded), expected, atol=1e-5)
 
 
+def test_partial_fit_counts_words_whose_vectors_come_later():
+    early, late = WordVectors(["a"], [[1, 0]]), WordVectors(["a", "b"], np.eye(2))
+    model = DocumentVectorizer().partial_fit(PretrainedEmbedder(early).fit_transform(["a b b b"]))
+    assert_allclose(model.mean_, [1, 0])
+    model.partial_fit(PretrainedEmbedder(late).fit_transform(["a"]))
+    assert_allclose(model.mean_, [0.4, 0.6])
+
+
 def test_means_stay_exact_past_float32():
     ids = np.zeros(20_000_000, np.int32)
     ids[:2_000_000] = 1

@@ -195,3 +195,10 @@ def test_set_params_takes_effect(name, topical):
     before = chain.fit_transform(topical[0])
     after = chain.set_params(cooccurrencevectorizer__window=1).fit_transform(topical[0])
     assert not np.allclose(before, after)
+
+
+@pytest.mark.parametrize("name", WINDOW_LEARNERS)
+@pytest.mark.parametrize("kind", [np.int8, np.uint8, np.uint64])
+def test_numpy_integers_serve_as_sizes(name, kind):
+    embedder = clone(LEARNERS[name]).set_params(n_components=kind(100))
+    assert embedder.fit_transform(TEXTS).shape == (3, 100)

@@ -1,6 +1,7 @@
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -219,3 +220,12 @@ def test_an_anchor_holds_words_near_their_initial_vectors(topical):
     assert distances[0] > distances[1] > 0.01 > distances[2]
     with pytest.raises(ValueError, match="Set n_components=8"):
         model.set_params(n_components=9).fit(topical[0])
+
+
+def test_rows_are_named_by_a_frames_index_and_never_by_a_set():
+    frame = pd.DataFrame([[0, 2], [2, 0]], index=["Tea", "Milk"])
+    model = GloVeEmbedder(2).fit_cooccurrence(frame)
+    assert model.vectors_.words == ("Tea", "Milk")
+    assert model.transform(["Tea Milk"]).coverage.tolist() == [1]
+    with pytest.raises(TypeError, match="a set has none"):
+        model.fit_cooccurrence(frame, {"tea", "milk"})

@@ -123,3 +123,22 @@ def test_partial_fit_refuses_a_change_of_settings_and_keeps_its_counts():
         model.partial_fit(CooccurrenceVectorizer(window=1).fit_transform(["c d"]))
     assert model.vectors_.words == ("a", "b")
     assert model.fit(["c d"]).vectors_.words == ("c", "d")
+
+
+def test_a_word_that_comes_after_a_smoothed_fit_lands_in_its_topic(topical):
+    model = RandomIndexingEmbedder(random_state=0).fit(topical[0])
+    model.partial_fit([text.replace("t1w0 ", "new ") for text in topical[0][:30]])
+    assert model.normalize_ == "smooth"
+    assert all(word.startswith("t1") for word, _ in model.vectors_.most_similar("new", topn=5))
+
+
+def test_a_failed_fit_leaves_the_counts_whole():
+    model = RandomIndexingEmbedder(**RAW).partial_fit(["a b"])
+    with pytest.raises(ValueError, match="No word has a context"):
+        model.fit(["c", "d"])
+    assert model.partial_fit(["a e"]).vectors_.words == ("a", "b", "e")
+
+
+def test_one_document_as_the_only_context_is_refused():
+    with pytest.raises(ValueError, match="several different documents"):
+        RandomIndexingEmbedder(context="document").fit(["a b c"])
