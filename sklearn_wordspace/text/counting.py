@@ -20,7 +20,7 @@ from .window import Window
 MAX_TOKENS = 4_000_000_000
 #: A column index and a float64 count; GloVe's tiles happen to take the same.
 BYTES_PER_CELL = 12
-_CELLS_PER_PIECE = 1 << 21
+_CELLS_PER_PIECE = 1 << 20
 _SAMPLED_CELLS = 1 << 18
 _BOUNDARY = -1
 
@@ -118,16 +118,17 @@ def check_cells_fit(cells: int) -> None:
 
 def count_matrix(counter: WindowCounter | DocumentCounter, n_jobs: int | None) -> sparse.csr_matrix:
     """Return the whole matrix."""
-    check_cells_fit(estimate_cells(counter))
+    n_cells = estimate_cells(counter)
+    check_cells_fit(n_cells)
     n_words = len(counter.bounds)
     cuts = np.flatnonzero(np.diff(np.cumsum(counter.bounds) // _CELLS_PER_PIECE)) + 1
     pieces = thread_map(counter.count, np.split(np.arange(n_words), cuts), n_jobs)
-    return _stack_rows(pieces, n_words)
+    return _stack_rows(pieces, n_words, n_cells + n_cells // 4)
 
 
-def _stack_rows(pieces: Iterable[sparse.csr_matrix], n_words: int) -> sparse.csr_matrix:
-    """Like ``sparse.vstack``, but growing in place, which halves the peak memory."""
-    columns, values, lengths = np.empty(1 << 20, np.int32), np.empty(1 << 20), []
+def _stack_rows(pieces: Iterable[sparse.csr_matrix], n_words: int, room: int) -> sparse.csr_matrix:
+    """Like ``sparse.vstack``, but piece by piece into about enough `room`, at half the memory."""
+    columns, values, lengths = np.empty(room, np.int32), np.empty(room), []
     size = 0
     for piece in pieces:
         for whole, part in ((columns, piece.indices), (values, piece.data)):
