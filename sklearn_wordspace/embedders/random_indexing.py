@@ -165,7 +165,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
         """Work out the results of ``partial_fit`` when one of them is first used."""
         if name not in _DEFERRED or not vars(self).get("_ledger"):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        self._ledger = [ledger.merge(self._ledger, self.context == "document")]
+        self._ledger = [ledger.merge(self._ledger, self.settings_["context"] == "document")]
         words, word_counts, matrix = self._ledger[0]
         counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
         vectors = self._vectors(counts, words, word_counts, self.n_documents_ - matrix.shape[1])
@@ -184,7 +184,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
 
     def _settings(self, window: Window) -> dict[str, Any]:
         """Return what must stay the same from batch to batch."""
-        n_nonzero = resolve(self.n_nonzero, max(2, min(8, self.n_components // 4 * 2)))
+        n_nonzero = resolve(self.n_nonzero, max(2, min(8, int(self.n_components) // 4 * 2)))
         shared = {
             "n_components": int(self.n_components),
             "n_nonzero": int(n_nonzero),
@@ -234,7 +234,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
     def _vectors(
         self, counts: Counts, words: Sequence[str], word_counts: np.ndarray, first_document: int
     ) -> WordVectors:
-        if self.context == "document":
+        if self.settings_["context"] == "document":
             context_counts = None
             index_vectors = self._index_vectors(np.arange(first_document, self.n_documents_))
         else:
@@ -249,7 +249,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
         elif self._fitted is not None and self.normalize_ == "smooth":
             return WordVectors(words, fold_in(weighted, words, self._fitted[0]))
         matrix = weighted.rows(project, index_vectors, label="Random Indexing")
-        can_smooth = self.context == "window" and self.order is None
+        can_smooth = context_counts is not None and self.settings_["order"] is None
         should_smooth = can_smooth and word_counts.sum() >= LEAST_TOKENS
         if self._fitted is None:
             self.normalize_ = resolve(self.normalize, "smooth" if should_smooth else True)

@@ -95,7 +95,9 @@ def _weigh(
 
 
 def multiply(stripe: sparse.csr_matrix, dense: np.ndarray) -> np.ndarray:
-    """Return the product with `dense`, ignoring the columns for which `dense` has no row."""
+    """Return ``stripe @ dense``, without the GIL."""
+    if len(dense) != stripe.shape[1]:
+        raise ValueError(f"Cannot multiply shapes {stripe.shape} and {dense.shape}.")
     product = np.zeros((stripe.shape[0], dense.shape[1]), np.float32)
     _multiply(*cells_of(stripe), dense, product)
     return product
@@ -134,7 +136,5 @@ def _multiply(
     for row in range(len(product)):
         for cell in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             column, weight = np.uint32(indices[cell]), weights[cell]
-            if column >= len(dense):
-                break
             for k in range(product.shape[1]):
                 product[row, k] += weight * dense[column, k]

@@ -14,6 +14,7 @@ PARTS = {
     "words": words.against_gensim,
     "stanford": words.against_stanford,
     "speed": speed.headline,
+    "tokenizing": speed.tokenizing,
     "width": speed.width,
     "vectors": speed.vectors,
     "growth": scale.growth,

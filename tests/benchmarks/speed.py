@@ -100,13 +100,17 @@ def headline(data):
     return {"speed": [RATIO_HEADER, *rows, *_new_process()]}
 
 
-def width(data):
+def _inputs(data):
+    """Return 20 Newsgroups, Chinese headlines, and a million one-line documents."""
     warm_up()
-    texts, _ = data.labelled("20news")
-    titles, chinese = data.labelled("stackov.")[0], data.labelled("zh")[0]
-    rng = np.random.default_rng(0)
-    pairs = rng.integers(len(titles), size=(50 * len(titles), 2))
+    titles = data.labelled("stackov.")[0]
+    pairs = np.random.default_rng(0).integers(len(titles), size=(50 * len(titles), 2))
     lines = [f"{titles[a][:30]} {titles[b][-30:]}" for a, b in pairs]
+    return data.labelled("20news")[0], data.labelled("zh")[0], lines
+
+
+def tokenizing(data):
+    texts, chinese, lines = _inputs(data)
     tokens, rows = [text.lower().split() for text in texts], []
     for work, X, ours, theirs in (
         ("token lists", tokens, {}, {"analyzer": list}),
@@ -121,6 +125,11 @@ def width(data):
             CountVectorizer(**theirs).fit_transform,
         )
         rows.append(_race(f"tokenizing {work}", "`CountVectorizer`", *both, X))
+    return {"tokenizing": [RATIO_HEADER, *rows]}
+
+
+def width(data):
+    (texts, chinese, lines), rows = _inputs(data), []
 
     def wide_lsa(X):
         return lsa().set_params(truncatedsvd__n_components=300).fit_transform(X)
