@@ -68,6 +68,11 @@ def _nanoseconds_per_cell(n_components, n_words, n_cells=4_000_000):
     return seconds(descend, cells, *blocks, Solver(0.1, True, True), repeats=5) / n_cells * 1e9
 
 
+def _stream(block, passes):
+    for _ in range(passes):
+        np.add(block, np.float32(1), out=block)
+
+
 def kernel(data):
     rows = []
     with threadpool_limits(1):
@@ -79,7 +84,7 @@ def kernel(data):
         with mock.patch.dict(os.environ, NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="+avx2,+fma"):
             held = in_new_process(_nanoseconds_per_cell, size, 4400)
         block = np.zeros(2 * 4400 * size, np.float32)
-        streaming = seconds(np.negative, block, block, repeats=21) / 4400 * 1e9
+        streaming = seconds(_stream, block, 200) / 200 / 4400 * 1e9
         figures = (spent, held, cached, streaming, 6 * size / arithmetic)
         rows.append([str(size), *(f"{figure:.1f}" for figure in figures)])
     header = [
