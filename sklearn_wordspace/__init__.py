@@ -8,46 +8,46 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .clusters.describe import describe_clusters as describe_clusters
-    from .clusters.description import ClusterDescription as ClusterDescription
-    from .clusters.loss_curve import LossCurveDisplay as LossCurveDisplay
-    from .clusters.maps import ClusterMapDisplay as ClusterMapDisplay
-    from .clusters.maps import WordMapDisplay as WordMapDisplay
-    from .clusters.scoring import topic_scorer as topic_scorer
+    from .display.loss_curve import LossCurveDisplay as LossCurveDisplay
+    from .display.maps import ClusterMapDisplay as ClusterMapDisplay
+    from .display.maps import WordMapDisplay as WordMapDisplay
     from .documents.embedded_corpus import EmbeddedCorpus as EmbeddedCorpus
     from .documents.vectorizer import DocumentVectorizer as DocumentVectorizer
     from .embedders.base import BaseEmbedder as BaseEmbedder
-    from .embedders.glove import GloVeEmbedder as GloVeEmbedder
+    from .embedders.glove.embedder import GloVeEmbedder as GloVeEmbedder
     from .embedders.pretrained import PretrainedEmbedder as PretrainedEmbedder
-    from .embedders.random_indexing import RandomIndexingEmbedder as RandomIndexingEmbedder
+    from .embedders.random_indexing.embedder import RandomIndexingEmbedder as RandomIndexingEmbedder
     from .embedders.svd import SVDEmbedder as SVDEmbedder
     from .text.corpus import Corpus as Corpus
     from .text.vectorizer import CooccurrenceVectorizer as CooccurrenceVectorizer
-    from .vectors.stanford import read_stanford_cooccurrence as read_stanford_cooccurrence
-    from .vectors.stanford import read_stanford_vectors as read_stanford_vectors
-    from .vectors.stanford import write_stanford_cooccurrence as write_stanford_cooccurrence
+    from .topics.describe import describe_clusters as describe_clusters
+    from .topics.description import ClusterDescription as ClusterDescription
+    from .topics.scoring import topic_scorer as topic_scorer
+    from .vectors.formats.stanford import read_stanford_cooccurrence as read_stanford_cooccurrence
+    from .vectors.formats.stanford import read_stanford_vectors as read_stanford_vectors
+    from .vectors.formats.stanford import write_stanford_cooccurrence as write_stanford_cooccurrence
     from .vectors.word_vectors import WordVectors as WordVectors
 
 _HOMES = {
     "BaseEmbedder": "embedders.base",
-    "ClusterDescription": "clusters.description",
-    "ClusterMapDisplay": "clusters.maps",
+    "ClusterDescription": "topics.description",
+    "ClusterMapDisplay": "display.maps",
     "CooccurrenceVectorizer": "text.vectorizer",
     "Corpus": "text.corpus",
     "DocumentVectorizer": "documents.vectorizer",
     "EmbeddedCorpus": "documents.embedded_corpus",
-    "GloVeEmbedder": "embedders.glove",
-    "LossCurveDisplay": "clusters.loss_curve",
+    "GloVeEmbedder": "embedders.glove.embedder",
+    "LossCurveDisplay": "display.loss_curve",
     "PretrainedEmbedder": "embedders.pretrained",
-    "RandomIndexingEmbedder": "embedders.random_indexing",
+    "RandomIndexingEmbedder": "embedders.random_indexing.embedder",
     "SVDEmbedder": "embedders.svd",
-    "WordMapDisplay": "clusters.maps",
+    "WordMapDisplay": "display.maps",
     "WordVectors": "vectors.word_vectors",
-    "describe_clusters": "clusters.describe",
-    "read_stanford_cooccurrence": "vectors.stanford",
-    "read_stanford_vectors": "vectors.stanford",
-    "topic_scorer": "clusters.scoring",
-    "write_stanford_cooccurrence": "vectors.stanford",
+    "describe_clusters": "topics.describe",
+    "read_stanford_cooccurrence": "vectors.formats.stanford",
+    "read_stanford_vectors": "vectors.formats.stanford",
+    "topic_scorer": "topics.scoring",
+    "write_stanford_cooccurrence": "vectors.formats.stanford",
 }
 __all__ = list(_HOMES)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from ..embedders.base import MAX_COMPONENTS
-from ..vectors.files import FORMATS
+from ..vectors.formats.dispatch import FORMATS
 from . import commands
 from .demo import demo
 

@@ -9,14 +9,14 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.pipeline import make_pipeline
 
-from ..clusters.chain import Clustered
-from ..clusters.describe import summarize
 from ..documents.vectorizer import DocumentVectorizer
-from ..embedders.glove import GloVeEmbedder
-from ..embedders.random_indexing import RandomIndexingEmbedder
+from ..embedders.glove.embedder import GloVeEmbedder
+from ..embedders.random_indexing.embedder import RandomIndexingEmbedder
 from ..embedders.svd import SVDEmbedder
 from ..text.vectorizer import CooccurrenceVectorizer
-from ..vectors.streams import writing
+from ..topics.describe import summarize
+from ..topics.fitted_pipeline import Clustered
+from ..vectors.formats.lines import writing
 from ..vectors.word_vectors import WordVectors
 from .output import cell, check_output, on_terminal
 from .sources import Source

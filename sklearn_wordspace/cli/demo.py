@@ -7,9 +7,9 @@ import scipy
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
-from ..clusters.describe import summarize
-from ..clusters.description import word_list
 from ..datasets import load_docstrings
+from ..topics.describe import summarize
+from ..topics.description import word_list
 from .commands import cluster_topics, kmeans_labels
 
 N_SEEDS = 5

@@ -14,7 +14,7 @@ from .._core.checks import check_flag, check_integer, check_option
 from .._core.threads import serial_blas, spans
 from ..text.batches import Batches
 from ..text.stream import Batch, look_up
-from ..text.tokenizing import tokenize
+from ..text.tokenizing.tokenizer import tokenize
 from ..text.vocabulary import WordTally, add_tallies, rank_words
 from ..vectors.word_vectors import WordVectors
 from .embedded_corpus import EmbeddedCorpus

@@ -13,7 +13,7 @@ from .._core.random import derive_seed, draw_seed
 from .._core.runner import Runner, progress
 from .._core.threads import serial_blas, spans
 from ..text.corpus import Corpus
-from ..text.sampling import automatic_threshold
+from ..text.counting.sampling import automatic_threshold
 from ..vectors.word_vectors import WordVectors
 from .base import MAX_COMPONENTS, BaseEmbedder, require_contexts, require_room, resolve
 from .weighting import WeightedCounts, multiply

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from .._core.jit import kernel
-from ..text.counts import Counts
-from .blocks import interleave
+from ..text.counting.shards import Counts
+from .glove.parameters import interleave
 
 _CELLS_PER_STRIPE = 2_000_000
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._core.runner import Handle, Runner
-from .inputs import pandas_index
 from .stream import Batch
+from .tokenizing.containers import pandas_index
 from .vocabulary import WordTally, add_tallies, tally_words
 
 

@@ -10,11 +10,11 @@ from scipy import sparse
 
 from .._core.runner import Runner
 from .batches import Batches, coverage
-from .counting import count_matrix, make_counter
-from .counts import Counts, count_documents, count_windows
-from .sampling import Sampling, keep_probability
+from .counting.counters import count_matrix, make_counter
+from .counting.sampling import Sampling, keep_probability
+from .counting.shards import Counts, count_documents, count_windows
 from .stream import Batch, TokenStream, look_up
-from .tokenizing import TextRules
+from .tokenizing.tokenizer import TextRules
 from .vocabulary import given_words
 from .window import DEFAULT_WINDOW, SAMPLED_WINDOW, Window, make_window
 

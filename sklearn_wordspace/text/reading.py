@@ -4,7 +4,7 @@ from typing import Any
 
 from .._core.extras import import_extra
 from .batches import Batches
-from .tokenizing import TextRules, tokenize
+from .tokenizing.tokenizer import TextRules, tokenize
 
 
 def is_dask(X: Any) -> bool:
@@ -15,5 +15,7 @@ def is_dask(X: Any) -> bool:
 def read_documents(X: Any, rules: TextRules, n_jobs: int | None, verbose: bool) -> Batches:
     """Tokenize `X` where it lives."""
     if is_dask(X):
-        return import_extra(f"{__package__}.partitions", "dask").read_partitions(X, rules, verbose)
+        return import_extra(f"{__package__}.tokenizing.partitions", "dask").read_partitions(
+            X, rules, verbose
+        )
     return Batches.of(tokenize(X, rules, n_jobs, verbose), X)

@@ -22,10 +22,10 @@ from .._core.checks import (
 from .._core.estimator import TextStep
 from .batches import Batches
 from .corpus import Corpus
-from .phrases import MIN_PHRASE_COUNT, count_neighbours, join_phrases, select_phrases
 from .reading import read_documents
-from .scanner import compose
-from .tokenizing import ACCENT_STRIPPERS, TextRules
+from .tokenizing.phrases import MIN_PHRASE_COUNT, count_neighbours, join_phrases, select_phrases
+from .tokenizing.scanner import compose
+from .tokenizing.tokenizer import ACCENT_STRIPPERS, TextRules
 from .vocabulary import automatic_min_count, given_words, rank_words, select_words
 from .window import DEFAULT_WINDOW, make_window
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .evaluation_files import read_analogies, read_word_pairs
+from .formats.lines import FilePath
+from .formats.questions import read_analogies, read_word_pairs
 from .neighbours import inverse_norms, nearest_rows, unit_rows
 from .spelling import compose, fold
-from .streams import FilePath
 
 
 @dataclass(frozen=True)

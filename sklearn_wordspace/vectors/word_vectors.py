@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .evaluation import Evaluation, score_analogies, score_word_pairs
-from .files import read_vectors, write_vectors
+from .formats.dispatch import read_vectors, write_vectors
+from .formats.lines import FilePath
 from .neighbours import inverse_norms, nearest_rows, unit_rows
 from .spelling import unknown_word_error
-from .streams import FilePath
 from .validation import check_count, check_matrix, check_words
 
 Term = str | np.ndarray

@@ -11,10 +11,10 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 from sklearn_wordspace import CooccurrenceVectorizer, GloVeEmbedder
-from sklearn_wordspace.embedders.blocks import Given, Side, start_block
-from sklearn_wordspace.embedders.descent import Solver, descend
-from sklearn_wordspace.embedders.tiles import Tile
-from sklearn_wordspace.text.counting import BYTES_PER_CELL
+from sklearn_wordspace.embedders.glove.descent import Solver, descend
+from sklearn_wordspace.embedders.glove.parameters import Given, Side, start_block
+from sklearn_wordspace.embedders.glove.tiles import Tile
+from sklearn_wordspace.text.counting.counters import BYTES_PER_CELL
 
 from .common import in_new_process, peak_bytes, seconds, stanford_settings, timed
 

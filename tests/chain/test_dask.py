@@ -24,7 +24,7 @@ from sklearn_wordspace import (
     RandomIndexingEmbedder,
     SVDEmbedder,
 )
-from sklearn_wordspace.text import counts
+from sklearn_wordspace.text.counting import shards
 from tests.samples import topical_documents
 
 TEXTS, LABELS = topical_documents(600)
@@ -61,7 +61,7 @@ def client(cluster):
     "settings", [{"window_weighting": "harmonic"}, {"min_df": 9, "phrases": 0.2}]
 )
 def test_vocabulary_and_counts_equal_the_local_ones(monkeypatch, shard_tokens, settings):
-    monkeypatch.setattr(counts, "SHARD_TOKENS", shard_tokens)
+    monkeypatch.setattr(shards, "SHARD_TOKENS", shard_tokens)
     local = CooccurrenceVectorizer(**settings).fit_transform(TEXTS)
     spread = CooccurrenceVectorizer(**settings).fit_transform(bag_of(TEXTS))
     assert (spread.words, len(spread)) == (local.words, len(local))

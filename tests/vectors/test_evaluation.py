@@ -3,7 +3,7 @@ import gzip
 import numpy as np
 import pytest
 
-from sklearn_wordspace.vectors.evaluation_files import read_analogies, read_word_pairs
+from sklearn_wordspace.vectors.formats.questions import read_analogies, read_word_pairs
 from sklearn_wordspace.vectors.word_vectors import WordVectors
 
 

@@ -1,1 +1,0 @@
-"""Judging, describing and drawing clusters."""

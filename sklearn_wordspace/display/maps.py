@@ -1,0 +1,253 @@
+"""Two-dimensional maps of clusters and of words."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils import check_random_state
+
+from .._core.checks import check_integer, refuse
+from .._core.extras import import_extra
+from .._core.readable import excerpt
+from ..topics.describe import group_documents
+from ..topics.fitted_pipeline import read_clusters
+from ..vectors.neighbours import unit_rows
+from ..vectors.word_vectors import WordVectors
+from .canvas import axes, fitted_attribute
+from .lettering import place_labels
+
+_MAP_SIZE = (9, 7)
+#: t-SNE needs more points than neighbours to look at; fewer are drawn by PCA.
+_LEAST_FOR_TSNE = 50
+
+
+class ClusterMapDisplay:
+    """A map of documents, coloured by cluster, with a name on each cluster.
+
+    Make one with `from_estimator`. It needs the "plot" extra.
+
+    Parameters
+    ----------
+    coordinates : array-like of shape (n_documents, 2)
+    labels : array-like of shape (n_documents,)
+        Each document's cluster.
+    names : dict, default=None
+        The text for each label; by default the label itself.
+
+    Attributes
+    ----------
+    ax_ : matplotlib Axes
+    figure_ : matplotlib Figure
+    scatter_ : matplotlib PathCollection
+    texts_ : list of matplotlib Annotation
+        The names, from the largest cluster to the smallest.
+
+    Examples
+    --------
+    >>> display = ClusterMapDisplay([[0, 0], [0, 1], [5, 5]], [0, 0, 1], names={0: "pets"}).plot()
+    >>> [text.get_text() for text in display.texts_]
+    ['pets', '1']
+    """
+
+    def __init__(
+        self, coordinates: ArrayLike, labels: ArrayLike, *, names: dict[Any, str] | None = None
+    ) -> None:
+        self.coordinates = coordinates
+        self.labels = labels
+        self.names = names
+
+    @classmethod
+    def from_estimator(
+        cls,
+        pipeline: Any,
+        documents: Any,
+        *,
+        labels: ArrayLike | None = None,
+        n_words: int = 3,
+        max_documents: int = 2000,
+        reducer: Any = None,
+        random_state: Any = 0,
+        ax: Any = None,
+    ) -> Self:
+        """Draw a fitted pipeline's clusters, named by their most distinctive words.
+
+        Documents with no known word are left out.
+
+        Parameters
+        ----------
+        pipeline, documents, labels
+            As for :func:`describe_clusters`.
+        n_words : int, default=3
+            The most words in a name. They are chosen from all the documents.
+        max_documents : int, default=2000
+            Draw a sample of about this size, in which every cluster has its share.
+        reducer : transformer, default=None
+            What takes the features to two columns: t-SNE, or PCA below 50 documents.
+        random_state : int, RandomState or None, default=0
+            For the sample and for t-SNE.
+        ax : matplotlib Axes, default=None
+            Where to draw; by default a new figure.
+        """
+        check_integer("n_words", n_words, 0)
+        check_integer("max_documents", max_documents, 1)
+        random = check_random_state(random_state)
+        clustered = read_clusters(pipeline, documents, labels)
+        groups = group_documents(clustered, n_words)
+        if not groups:
+            raise ValueError("No document has a known word. Check the language of the documents.")
+        share = max_documents / sum(len(rows) for _, rows, _ in groups)
+        drawn = [
+            random.permutation(rows)[: max(1, round(share * len(rows)))] for _, rows, _ in groups
+        ]
+        rows = np.sort(np.concatenate(drawn))
+        names = {
+            label: f"{label}: {', '.join(words)}" if words else str(label)
+            for label, _, words in groups
+        }
+        if reducer is None and len(rows) >= _LEAST_FOR_TSNE:
+            reducer = _tsne(clustered.features[rows], random)
+        coordinates = _flatten(clustered.features[rows], reducer)
+        return cls(coordinates, clustered.labels[rows], names=names).plot(ax)
+
+    def plot(self, ax: Any = None, **scatter_options: Any) -> Self:
+        """Draw the map on `ax` or a new figure; `scatter_options` go to ``Axes.scatter``."""
+        labels, groups = np.unique(np.asarray(self.labels), return_inverse=True)
+        points = _check_coordinates(self.coordinates, len(groups), "labels")
+        colours = _colours(len(labels))
+        size = float(np.clip(20_000 / len(points), 6, 40))
+        style = {"s": size, "c": colours[groups], "alpha": 0.7, "linewidths": 0}
+        self.ax_, self.figure_, self.scatter_ = _scatter(ax, points, style, scatter_options)
+        order = np.argsort(-np.bincount(groups), kind="stable")
+        centres = np.array([_densest(points[groups == group]) for group in order])
+        names = [(self.names or {}).get(label, label) for label in labels[order].tolist()]
+        texts = [excerpt(str(name), 45) for name in names]
+        box = {"boxstyle": "round,pad=0.18", "facecolor": "white", "alpha": 0.88, "linewidth": 1.4}
+        self.texts_ = place_labels(
+            self.ax_, centres, texts, beside=False, fontsize="small", color="black", bbox=box
+        )
+        for text, colour in zip(self.texts_, colours[order], strict=True):
+            text.get_bbox_patch().set_edgecolor(colour)
+        return self
+
+
+class WordMapDisplay:
+    """A map of chosen words, on which words with similar vectors lie close together.
+
+    Make one with `from_estimator`. It needs the "plot" extra.
+
+    Parameters
+    ----------
+    coordinates : array-like of shape (n_words, 2)
+    words : sequence of str
+
+    Attributes
+    ----------
+    ax_ : matplotlib Axes
+    figure_ : matplotlib Figure
+    scatter_ : matplotlib PathCollection
+    texts_ : list of matplotlib Annotation
+        One for each word.
+
+    Examples
+    --------
+    >>> vectors = WordVectors(["cat", "dog", "car"], [[1, 0, 0], [4, 3, 0], [0, 1, 5]])
+    >>> WordMapDisplay.from_estimator(vectors, ["cat", "dog", "car"]).coordinates.shape
+    (3, 2)
+    """
+
+    def __init__(self, coordinates: ArrayLike, words: Sequence[str]) -> None:
+        self.coordinates = coordinates
+        self.words = words
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: Any, words: Iterable[str], *, reducer: Any = None, ax: Any = None
+    ) -> Self:
+        """Draw `words` by the directions of their vectors.
+
+        Parameters
+        ----------
+        estimator : WordVectors, a fitted embedder, or a pipeline or search that holds one
+        words : iterable of str
+            Each must have a vector. A few dozen stay readable.
+        reducer : transformer, default=None
+            What takes the unit vectors to two columns. By default PCA, which keeps analogies
+            parallel.
+        ax : matplotlib Axes, default=None
+            Where to draw; by default a new figure.
+        """
+        chosen = [] if isinstance(words, str) else list(dict.fromkeys(words))
+        if not chosen:
+            raise refuse("words", words, "a list of at least one word")
+        if not isinstance(estimator, WordVectors):
+            estimator = fitted_attribute(estimator, "vectors_", "embedder")
+        return cls(_flatten(unit_rows(estimator[chosen]), reducer), chosen).plot(ax)
+
+    def plot(self, ax: Any = None, **scatter_options: Any) -> Self:
+        """Draw the map on `ax` or a new figure; `scatter_options` go to ``Axes.scatter``."""
+        points = _check_coordinates(self.coordinates, len(self.words), "words")
+        self.ax_, self.figure_, self.scatter_ = _scatter(ax, points, {"s": 16}, scatter_options)
+        texts = [excerpt(word, 30) for word in self.words]
+        self.texts_ = place_labels(self.ax_, points, texts, beside=True)
+        return self
+
+
+def _tsne(features: np.ndarray, random: np.random.RandomState) -> Any:
+    """Return t-SNE, or None for features on a line or a point, which its PCA start cannot take."""
+    from sklearn.manifold import TSNE  # Slow to import, and needed only here.
+
+    if np.linalg.matrix_rank(features - features[0]) < 2:
+        return None
+    # The approximation pays for its threads only on more points.
+    method = "exact" if len(features) < 400 else "barnes_hut"
+    return TSNE(method=method, max_iter=500, random_state=random)
+
+
+def _flatten(features: np.ndarray, reducer: Any) -> np.ndarray:
+    """Return the two columns that `reducer` gives, or the first two principal components."""
+    if reducer is not None:
+        return np.asarray(clone(reducer).fit_transform(features))[:, :2]
+    # scikit-learn's PCA refuses one point or one feature, and both are fair things to draw.
+    left, spreads, _ = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)
+    return np.pad(left[:, :2] * spreads[:2], ((0, 0), (0, 1)))[:, :2]
+
+
+def _check_coordinates(coordinates: ArrayLike, n_points: int, what: str) -> np.ndarray:
+    points = np.asarray(coordinates, float)
+    if not n_points or points.shape != (n_points, 2) or not np.isfinite(points).all():
+        raise ValueError(
+            f"coordinates must be two finite numbers for each of the {n_points:,} {what}, of "
+            f"which there must be at least one; got shape {points.shape}."
+        )
+    return points
+
+
+def _scatter(
+    ax: Any, points: np.ndarray, style: dict[str, Any], options: dict[str, Any]
+) -> tuple[Any, Any, Any]:
+    """Draw points on axes without ticks, since only the distances on a map mean anything."""
+    ax = axes(ax, _MAP_SIZE)
+    # matplotlib refuses a property that is given under two of its names.
+    aliases = {"color": "c", "lw": "linewidths", "linewidth": "linewidths"}
+    replaced = {aliases.get(name) for name in options}
+    style = {name: value for name, value in style.items() if name not in replaced}
+    scatter = ax.scatter(*points.T, **(style | options))
+    ax.set(xticks=[], yticks=[])
+    ax.margins(0.08)
+    return ax, ax.figure, scatter
+
+
+def _densest(points: np.ndarray) -> np.ndarray:
+    """Return the point with the closest company; the mean may lie between a cluster's islands."""
+    points = points[:: 1 + len(points) // 500]
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    return points[np.sort(distances)[:, : 2 + len(points) // 3].sum(axis=1).argmin()]
+
+
+def _colours(n_colours: int) -> np.ndarray:
+    """Return colours, the strongest first. They repeat after 40."""
+    maps = import_extra("matplotlib", "plot").colormaps
+    paired = maps["tab20"].colors
+    return np.resize([*paired[::2], *paired[1::2], *maps["tab20b"].colors], (n_colours, 3))

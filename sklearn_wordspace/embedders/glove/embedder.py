@@ -1,0 +1,302 @@
+"""GloVe (Pennington, Socher and Manning, 2014)."""
+
+import math
+from collections.abc import Iterable, Sequence, Set
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+
+from ..._core.checks import check_flag, check_integer, check_number, check_option
+from ..._core.random import derive_seed, draw_seed
+from ..._core.runner import Runner, progress
+from ...text.corpus import Corpus
+from ...text.counting.sampling import automatic_threshold
+from ...text.counting.shards import stored_counts
+from ...text.stream import look_up
+from ...text.vocabulary import given_words
+from ...vectors.word_vectors import WordVectors
+from .. import shaping
+from ..base import MAX_COMPONENTS, BaseEmbedder, require_room, resolve
+from ..pretrained import given_vectors
+from .descent import Solver
+from .given_counts import check_cooccurrence
+from .parameters import Given, Side
+from .tiles import Loss
+from .training import Penalty, Trainer
+
+
+class GloVeEmbedder(BaseEmbedder):
+    """Learn word vectors whose dot products fit the logarithms of co-occurrence counts.
+
+    ``negative=0, subsample=None`` is the published model. Each parameter left at ``"auto"`` is
+    resolved from the corpus, and the value used is the attribute of that name plus ``_``.
+
+    Parameters
+    ----------
+    n_components : int, default=100
+        The length of a word vector.
+    max_iter : int or "auto", default="auto"
+        The number of epochs. ``"auto"`` is 10, or 4 for ``window="document"``, or 15 if
+        `negative` is 0; and more, up to 100, for a small corpus.
+    tol : float, default=0
+        Stop once an epoch changes the loss by less than this share of it.
+    learning_rate : float or "auto", default="auto"
+        ``"auto"`` is 4.5 for AdaGrad and 0.05 for plain SGD.
+    x_max : float, default=30
+        The count from which a cell has full weight; 100 in the paper.
+    p_max : float, default=0.001
+        The same for a probability, with ``objective="log_probability"``.
+    alpha : float, default=0.6
+        The exponent of the weight of lighter cells; 0.75 in the paper.
+    objective : {"log_count", "log_probability"}, default="log_count"
+        Fit u·v + b + c to log X, or u·v to log P. The first gives far better vectors.
+    solver : {"adagrad", "sgd"}, default="adagrad"
+        AdaGrad with one rate for each vector, which fades over the epochs and never overshoots a
+        cell; or plain steps at a constant rate.
+    combine : {"sum", "mean", "word"}, default="sum"
+        The result: U + V, half of that, or U.
+    negative : float, default=3
+        Unobserved cells drawn for each observed cell. They push unrelated words apart.
+    subsample : float, "auto" or None, default="auto"
+        word2vec's threshold for thinning frequent words. ``"auto"`` is 300 / tokens, and at least
+        5e-5.
+    regularization : float or "auto", default="auto"
+        Adds this times ½ (‖U‖² + ‖V‖²) to the loss. ``"auto"`` follows the noise in the counts,
+        and is 0 if `negative` is.
+    rescale : bool or "auto", default="auto"
+        After combining, centre the vectors, level their strongest directions if the window is
+        the document, and make each word's length say how topical it is. ``"auto"`` does so for at
+        least 10,000 tokens, unless `negative` is 0 or there are `initial_vectors`.
+    initial_vectors : WordVectors or path, default=None
+        Words that these know start from them.
+    anchor : float, default=0
+        How firmly those words are held near `initial_vectors`, as the weight of a penalty on the
+        squared distance. Try 1 to 100; rare words are held more firmly than frequent ones.
+    warm_start : bool, default=False
+        Start from the previous fit. Words are matched by name, so the vocabulary may change.
+    random_state : int, RandomState or None, default=None
+        One value gives the same bits for any `n_jobs`, in any process.
+    n_jobs : int, default=None
+        Threads; None is every core that the process may use.
+    verbose : bool, default=False
+        Show progress bars, with the loss.
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+        The result. A word that has no context gets zeros.
+    word_factors_, context_factors_ : ndarray of shape (n_words, n_components)
+        U and V.
+    word_biases_, context_biases_ : ndarray of shape (n_words,)
+        b and c.
+    squared_gradients_ : ndarray of shape (2, n_words)
+        AdaGrad's sums for words and for contexts, from which `warm_start` goes on.
+    loss_curve_ : list of float
+        For each epoch, the loss without its penalties, divided by the number of observed cells.
+    weight_floor_ : float
+        Lighter cells were visited in only a share of the epochs, at this weight.
+    n_iter_ : int
+        The number of epochs that were run.
+
+    Examples
+    --------
+    >>> texts = ["cats chase mice", "dogs chase cats", "banks lend money", "banks keep money"] * 20
+    >>> glove = GloVeEmbedder(n_components=8, random_state=0).fit(texts)
+    >>> glove.vectors_.similarity("cats", "mice") > glove.vectors_.similarity("cats", "money")
+    True
+    """
+
+    def __init__(
+        self,
+        n_components: int = 100,
+        *,
+        max_iter: int | str = "auto",
+        tol: float = 0.0,
+        learning_rate: float | str = "auto",
+        x_max: float = 30.0,
+        p_max: float = 0.001,
+        alpha: float = 0.6,
+        objective: str = "log_count",
+        solver: str = "adagrad",
+        combine: str = "sum",
+        negative: float = 3,
+        subsample: float | str | None = "auto",
+        regularization: float | str = "auto",
+        rescale: bool | str = "auto",
+        initial_vectors: WordVectors | str | PathLike[str] | None = None,
+        anchor: float = 0.0,
+        warm_start: bool = False,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.max_iter = max_iter
+        self.tol = tol
+        self.learning_rate = learning_rate
+        self.x_max = x_max
+        self.p_max = p_max
+        self.alpha = alpha
+        self.objective = objective
+        self.solver = solver
+        self.combine = combine
+        self.negative = negative
+        self.subsample = subsample
+        self.regularization = regularization
+        self.rescale = rescale
+        self.initial_vectors = initial_vectors
+        self.anchor = anchor
+        self.warm_start = warm_start
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit_cooccurrence(self, matrix: Any, words: Iterable[str] | None = None) -> Self:
+        """Learn vectors from counts that were made elsewhere, such as baskets or a graph.
+
+        There are no tokens to thin and no documents to judge topics by, so `subsample` and
+        `rescale` play no part.
+
+        Parameters
+        ----------
+        matrix : sparse matrix or array-like of shape (n_words, n_words)
+            Counts of 0 or more. It need not be symmetric.
+        words : iterable of str, default=None
+            A name for each row; by default a DataFrame's index, or "0", "1" and so on.
+            Later text is lowercased only if all the names are in lower case.
+        """
+        self._check_parameters()
+        if isinstance(words, Set):
+            raise TypeError("words must name the rows in order, but a set has none. Pass a list.")
+        if words is None and hasattr(matrix, "iloc"):
+            words = map(str, matrix.index)
+        matrix = check_cooccurrence(matrix)
+        n_words = matrix.shape[0]
+        words = given_words(map(str, range(n_words)) if words is None else words, "words")
+        if len(words) != n_words:
+            raise ValueError(f"words has {len(words)} entries, but the matrix has {n_words} rows.")
+        given, seed = self._starting_values(words), draw_seed(self.random_state)
+        counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
+        combined = self._train(Trainer(counts, self._loss(), self.negative, seed), *given)
+        self.subsample_, self.rescale_ = None, False
+        self.vectors_ = WordVectors(words, combined)
+        self.text_rules_ = {"lowercase": all(word == word.lower() for word in words)}
+        return self
+
+    def _embed(self, corpus: Corpus) -> WordVectors:
+        given, seed = self._starting_values(corpus.words), draw_seed(self.random_state)
+        n_tokens = int(corpus.word_counts.sum())
+        subsample = resolve(self.subsample, automatic_threshold(n_tokens))
+        counts = corpus._counts(self._runner(corpus), subsample, derive_seed(seed, "sample"))
+        trainer = Trainer(counts, self._loss(), self.negative, seed)
+        del counts
+        # Topics are the strongest directions, and are learned first.
+        matrix = self._train(trainer, *given, least_epochs=4 if corpus.window == "document" else 10)
+        departs = self.negative > 0 and self.initial_vectors is None
+        self.subsample_ = subsample
+        self.rescale_ = bool(resolve(self.rescale, departs and n_tokens >= shaping.LEAST_TOKENS))
+        if self.rescale_:
+            shaping.rescale(corpus, matrix, trainer.row_totals + trainer.column_totals, self.n_jobs)
+        return WordVectors(corpus.words, matrix)
+
+    def _loss(self) -> Loss:
+        probabilities = self.objective == "log_probability"
+        return Loss(probabilities, self.p_max if probabilities else self.x_max, self.alpha)
+
+    def _train(
+        self, trainer: Trainer, start: tuple[Given, Given], anchors: Given, least_epochs: int = 10
+    ) -> np.ndarray:
+        """Fit the factors, set the fitted attributes, and return the combined vectors."""
+        adagrad = self.solver == "adagrad"
+        rate = float(resolve(self.learning_rate, 4.5 if adagrad else 0.05))
+        # The published loss has only the observed cells to learn from, and needs more passes.
+        least_epochs = least_epochs if self.negative else 15
+        n_epochs = int(resolve(self.max_iter, trainer.enough_epochs(least_epochs)))
+        regularization = resolve(self.regularization, trainer.noise_level / 2 * (self.negative > 0))
+        trainer.start(int(self.n_components), start, adagrad)
+        solver = Solver(rate, adagrad, biases=self.objective == "log_count")
+        penalty = Penalty(float(regularization), anchors, self.anchor)
+        losses: list[float] = []
+        with progress("GloVe", self.verbose, total=n_epochs, unit=" epochs") as bar:
+            for loss in trainer.epochs(n_epochs, solver, penalty):
+                losses.append(loss)
+                bar.set_postfix(loss=f"{loss:.4g}", refresh=False)
+                bar.update()
+                settled = len(losses) > 1 and abs(losses[-2] - loss) < self.tol * losses[-2]
+                if settled or not math.isfinite(loss):
+                    break
+        words, contexts = trainer.finish()
+        if not all(np.abs(array).max() < 1e15 for array in (*words[:2], *contexts[:2], losses)):
+            raise ValueError(
+                f"Training diverged in epoch {len(losses)}. Lower learning_rate={rate:g}."
+            )
+        self.word_factors_, self.context_factors_ = words.factors, contexts.factors
+        self.word_biases_, self.context_biases_ = words.biases, contexts.biases
+        self.squared_gradients_ = adagrad * np.stack([words[2], contexts[2]])
+        self.loss_curve_, self.n_iter_ = losses, len(losses)
+        self.max_iter_, self.learning_rate_ = n_epochs, rate
+        self.regularization_, self.weight_floor_ = penalty.regularization, trainer.weight_floor
+        if self.combine == "word":
+            return words.factors.copy()
+        return (words.factors + contexts.factors) / (2 if self.combine == "mean" else 1)
+
+    def _starting_values(self, words: Sequence[str]) -> tuple[tuple[Given, Given], Given]:
+        """Return where the words and the contexts start, and the anchors of both."""
+        require_room(len(words), self.n_components)
+        rows, factors = np.empty(0, int), np.empty((0, self.n_components), np.float32)
+        if self.initial_vectors is not None:
+            initial = given_vectors("initial_vectors", self.initial_vectors)
+            rows, places = self._match(words, initial, "initial_vectors")
+            if not len(rows):
+                raise ValueError("initial_vectors know none of the words. Check language and case.")
+            factors = initial.matrix[places] / (2 if self.combine == "sum" else 1)
+        given = Given(rows, Side(factors, *np.zeros((2, len(rows)), np.float32)))
+        anchors = given if self.anchor else Given(rows[:0], Side(*(a[:0] for a in given.side)))
+        if not (self.warm_start and hasattr(self, "word_factors_")):
+            return (given, given), anchors
+        rows, places = self._match(words, self.vectors_, "the previous fit (warm_start=True)")
+        # A word that had no context was left at zero, from where it could not move.
+        learned = self.vectors_.matrix[places].any(axis=1)
+        rows, places = rows[learned], places[learned]
+        squares = self.squared_gradients_[:, places] * (self.solver == "adagrad")
+        earlier = (
+            Side(self.word_factors_[places], self.word_biases_[places], squares[0]),
+            Side(self.context_factors_[places], self.context_biases_[places], squares[1]),
+        )
+        if self.objective == "log_probability":
+            earlier[0].biases[:] = earlier[1].biases[:] = 0
+        return (given.plus(rows, earlier[0]), given.plus(rows, earlier[1])), anchors
+
+    def _match(
+        self, words: Sequence[str], vectors: WordVectors, source: str
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return which of `words` are in `vectors`, and where."""
+        if (width := vectors.matrix.shape[1]) != self.n_components:
+            raise ValueError(
+                f"n_components={self.n_components}, but the vectors of {source} have {width}. "
+                f"Set n_components={width}."
+            )
+        places = look_up(words, vectors.vocabulary)
+        return np.flatnonzero(places >= 0), places[places >= 0]
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_integer("n_components", self.n_components, 1, MAX_COMPONENTS)
+        check_integer("max_iter", self.max_iter, 1, others=["auto"])
+        check_number("tol", self.tol, zero=True)
+        check_number("learning_rate", self.learning_rate, 1e12, others=["auto"])
+        check_number("x_max", self.x_max)
+        check_number("p_max", self.p_max, 1)
+        check_number("alpha", self.alpha, 100, zero=True)
+        check_option("objective", self.objective, ["log_count", "log_probability"])
+        check_option("solver", self.solver, ["adagrad", "sgd"])
+        check_option("combine", self.combine, ["sum", "mean", "word"])
+        check_number("negative", self.negative, 1000, zero=True)
+        check_number("subsample", self.subsample, 1, others=["auto", None])
+        check_number("regularization", self.regularization, zero=True, others=["auto"])
+        check_option("rescale", self.rescale, ["auto", True, False])
+        check_number("anchor", self.anchor, zero=True)
+        if self.anchor and self.initial_vectors is None:
+            raise ValueError(f"anchor={self.anchor} needs initial_vectors to hold the words near.")
+        check_flag("warm_start", self.warm_start)

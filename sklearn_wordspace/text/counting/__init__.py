@@ -1,0 +1,1 @@
+"""From numbered tokens to the counts of their contexts."""

@@ -1,0 +1,1 @@
+"""From whatever holds the documents to numbered tokens."""

@@ -1,0 +1,1 @@
+"""From document vectors to topics: finding, describing and scoring them."""

@@ -1,0 +1,1 @@
+"""The file formats of vectors, counts and evaluation questions."""

@@ -1,0 +1,111 @@
+"""Choosing the format of a vector file, to read it or to write it."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from . import npz
+from .lines import FilePath, is_gzipped, reading, writing
+from .rows import check_width, check_writable, match_header
+from .word2vec_binary import format_binary, read_binary
+from .word2vec_text import format_text, looks_numeric, read_text
+
+FORMATS = ("wordspace", "word2vec", "word2vec-binary", "glove")
+_FORMAT_OF_SUFFIX = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary"}
+_HEAD_BYTES = 1 << 16
+_MAX_WORD_BYTES = 10_000
+_FOREIGN_MAGIC = {
+    b"\xba\x16\x4f\x2f": "It is a fastText model. Load the .vec file that comes with it.",
+    **dict.fromkeys(
+        [b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"],
+        "It is a pickle, which could run code. From gensim, export with save_word2vec_format.",
+    ),
+}
+
+
+def read_vectors(
+    path: FilePath, format: str | None, mmap: bool, encoding: str, errors: str
+) -> tuple[list[str], np.ndarray]:
+    """Return the distinct words in a file and their matrix."""
+    _check_format(format)
+    with reading(path) as stream:
+        if format is None:
+            format = _detect(stream.read(_HEAD_BYTES))
+            stream.seek(0)
+        if mmap and (format != "wordspace" or is_gzipped(stream)):
+            raise ValueError(
+                'mmap=True needs the "wordspace" format, not gzipped. Convert the file once: '
+                'WordVectors.load(path).save("vectors.npz").'
+            )
+        if format == "wordspace":
+            return npz.read_npz(stream, mmap)
+        if format == "word2vec-binary":
+            rows = read_binary(stream, encoding, errors)
+        else:
+            rows = read_text(stream, format == "word2vec", encoding, errors)
+    return _drop_repeats(rows.words, rows.matrix)
+
+
+def write_vectors(
+    path: FilePath, format: str | None, words: Sequence[str], matrix: np.ndarray
+) -> None:
+    """Write a file atomically, having checked first that its format can hold the vectors."""
+    _check_format(format)
+    name = Path(path).name.lower()
+    format = format or _FORMAT_OF_SUFFIX.get(Path(name.removesuffix(".gz")).suffix, "wordspace")
+    if format == "wordspace":
+        with writing(path) as stream:
+            # A zip archive is finished by seeking back, which a gzip stream cannot do.
+            archive = io.BytesIO() if name.endswith(".gz") else stream
+            npz.write_npz(archive, words, matrix)
+            if isinstance(archive, io.BytesIO):
+                stream.write(archive.getbuffer())
+        return
+    check_width(matrix.shape[1])
+    check_writable(words, _MAX_WORD_BYTES, 'Rename it, or save with format="wordspace".')
+    if format == "glove" and (not words or words[0].startswith(("\ufeff", "PK\x03\x04"))):
+        raise ValueError(
+            "A GloVe file has no header, so it needs a first word that cannot be taken for a "
+            'byte-order mark or a zip signature. Save with format="word2vec".'
+        )
+    with writing(path) as stream:
+        if format != "glove":
+            stream.write(b"%d %d\n" % matrix.shape)
+        format_rows = format_binary if format == "word2vec-binary" else format_text
+        stream.writelines(format_rows(words, matrix))
+
+
+def _check_format(format: str | None) -> None:
+    if format is not None and format not in FORMATS:
+        raise ValueError(f"format must be one of {FORMATS} or None, got {format!r}.")
+
+
+def _detect(head: bytes) -> str:
+    if head.startswith(npz.MAGIC):
+        return "wordspace"
+    for magic, advice in _FOREIGN_MAGIC.items():
+        if head.startswith(magic):
+            raise ValueError(advice)
+    header = match_header(head)
+    if header is None:
+        return "glove"
+    # Raw floats hardly ever spell a number. A vote keeps a faulty text row from deciding.
+    lines = [fields for line in head[header.end() :].splitlines() if (fields := line.split())]
+    votes = [bool(looks_numeric(fields[-1])) for fields in lines if len(fields) > 1]
+    return "word2vec" if 2 * sum(votes) >= len(votes) and any(votes) else "word2vec-binary"
+
+
+def _drop_repeats(words: list[str], matrix: np.ndarray) -> tuple[list[str], np.ndarray]:
+    if len(set(words)) == len(words):
+        return words, matrix
+    first_rows: dict[str, int] = {}
+    repeats = [row for row, word in enumerate(words) if first_rows.setdefault(word, row) != row]
+    warnings.warn(
+        f"Dropped {len(repeats):,} duplicate row(s), starting with {words[repeats[0]]!r} in row "
+        f"{repeats[0] + 1:,}. Each word keeps its first vector.",
+        stacklevel=4,
+    )
+    return list(first_rows), np.delete(matrix, repeats, axis=0)

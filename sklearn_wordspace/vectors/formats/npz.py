@@ -1,0 +1,113 @@
+"""This package's own format: an uncompressed ``.npz`` whose matrix can be memory-mapped."""
+
+import io
+import math
+import struct
+import zipfile
+from collections.abc import Sequence
+from itertools import pairwise
+from tokenize import TokenError
+from typing import BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy
+
+from .lines import is_gzipped
+
+MAGIC = b"PK\x03\x04"
+_VERSION = 1
+# Each member's dtype and number of axes.
+_MEMBERS = {
+    "matrix": ("<f4", 2),
+    "wordspace_version": ("<i8", 0),
+    "word_bytes": ("u1", 1),
+    "word_ends": ("<i8", 1),
+}
+_LOCAL_HEADER = struct.Struct("<26xHH")  # Ends with the sizes of the name and the extra field.
+_ZIP64_FIELD_BYTES = 20
+_PADDING_FIELD = 0xD935
+
+
+def write_npz(stream: BinaryIO, words: Sequence[str], matrix: np.ndarray) -> None:
+    """Write the archive to a seekable stream."""
+    encoded = [word.encode("utf-8", "surrogatepass") for word in words]
+    arrays = {
+        "matrix": matrix,
+        "wordspace_version": _VERSION,
+        "word_bytes": np.frombuffer(b"".join(encoded), np.uint8),
+        "word_ends": np.cumsum([len(word) for word in encoded]),
+    }
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, (dtype, _) in _MEMBERS.items():
+            info = zipfile.ZipInfo(f"{name}.npy")
+            # NumPy aligns the numbers within a member; this aligns the member within the file.
+            start = stream.tell() + _LOCAL_HEADER.size + len(info.filename) + _ZIP64_FIELD_BYTES
+            padding = -(start + 4) % npy.ARRAY_ALIGN
+            info.extra = struct.pack("<HH", _PADDING_FIELD, padding) + bytes(padding)
+            with archive.open(info, "w", force_zip64=True) as member:
+                npy.write_array(member, np.asarray(arrays[name], dtype), version=(1, 0))
+
+
+def read_npz(stream: BinaryIO, mmap: bool) -> tuple[list[str], np.ndarray]:
+    """Read the words and the matrix."""
+    if is_gzipped(stream):
+        stream = io.BytesIO(stream.read())
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            if "wordspace_version.npy" not in archive.namelist():
+                raise ValueError(
+                    f"It is a zip archive of {archive.namelist()[:5]}, not one written by "
+                    "WordVectors.save. Unzip it and load the vector file inside."
+                )
+            version = _read_member(stream, archive, "wordspace_version")
+            if version != _VERSION:
+                raise ValueError(
+                    f"It has format version {version}, and this release reads version {_VERSION}. "
+                    "Upgrade sklearn-wordspace."
+                )
+            data = _read_member(stream, archive, "word_bytes").tobytes()
+            bounds = [0, *_read_member(stream, archive, "word_ends").tolist()]
+            matrix = _read_member(stream, archive, "matrix", mmap)
+        if bounds != sorted(bounds) or bounds[-1] != len(data):
+            raise zipfile.BadZipFile("word_ends does not fit word_bytes")
+        words = [data[a:b].decode("utf-8", "surrogatepass") for a, b in pairwise(bounds)]
+    # What zipfile and NumPy's header parser raise for damaged input.
+    except (
+        zipfile.BadZipFile,
+        EOFError,
+        KeyError,
+        OSError,
+        OverflowError,
+        RuntimeError,
+        TypeError,
+        UnicodeError,
+    ) as error:
+        raise ValueError(f"The archive is damaged ({error}). Fetch it again.") from error
+    return words, matrix
+
+
+def _read_member(
+    stream: BinaryIO, archive: zipfile.ZipFile, name: str, mmap: bool = False
+) -> np.ndarray:
+    info = archive.getinfo(f"{name}.npy")
+    if info.compress_type != zipfile.ZIP_STORED:
+        raise ValueError(f"Its member {name} is compressed. Zip the members without compression.")
+    dtype, axes = _MEMBERS[name]
+    with archive.open(info) as member:
+        try:
+            if npy.read_magic(member) != (1, 0):
+                raise ValueError("another version")
+            shape, fortran_order, found = npy.read_array_header_1_0(member)
+        except (ValueError, SyntaxError, TokenError) as error:
+            raise zipfile.BadZipFile(f"{name} has no valid .npy 1.0 header") from error
+        if found != dtype or len(shape) != axes or fortran_order or min(shape, default=0) < 0:
+            raise zipfile.BadZipFile(f"{name} has dtype {found} and shape {shape}")
+        size = member.tell() + math.prod(shape) * found.itemsize
+        if size != info.file_size or size > stream.seek(0, io.SEEK_END):
+            raise zipfile.BadZipFile(f"{name} does not hold the shape {shape} that it promises")
+        if mmap:
+            stream.seek(info.header_offset)
+            skipped = sum(_LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size)))
+            return np.memmap(stream, found, "r", stream.tell() + skipped + member.tell(), shape)
+        member.seek(0)
+        return npy.read_array(member, allow_pickle=False)

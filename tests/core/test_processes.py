@@ -1,0 +1,96 @@
+"""Threads, forks, other processes, and Ctrl-C."""
+
+import _thread
+import hashlib
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import sklearn_wordspace
+from sklearn_wordspace import GloVeEmbedder, RandomIndexingEmbedder, SVDEmbedder
+from sklearn_wordspace._core.threads import thread_count
+from sklearn_wordspace.embedders.glove import training
+from tests.samples import run_python, topical_documents
+
+IMPORT = "from tests.core.test_processes import fingerprint\n"
+ROOT = str(Path(__file__).parents[2])
+
+
+def fingerprint(n_jobs=2):
+    texts, digest = topical_documents(500, n_topics=20, length=60)[0], hashlib.sha256()
+    for embedder in (GloVeEmbedder(16, max_iter=2), RandomIndexingEmbedder(), SVDEmbedder(4)):
+        embedder.set_params(random_state=0, n_jobs=n_jobs)
+        digest.update(embedder.fit_transform(texts).__array__().tobytes())
+    return digest.hexdigest()
+
+
+def test_another_process_gives_the_same_bits():
+    expected, code = fingerprint(), IMPORT + "print(fingerprint(None))"
+    for seed, threads in (("1", "1"), ("2", "2")):
+        printed = run_python(code, PYTHONHASHSEED=seed, OMP_NUM_THREADS=threads, PYTHONPATH=ROOT)
+        assert printed.strip() == expected
+
+
+def test_fits_in_four_threads_agree():
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(fingerprint, [2] * 4)) == {fingerprint()}
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_fit_after_a_fork_finishes():
+    code = IMPORT + (
+        "import multiprocessing\n"
+        "before = fingerprint()\n"
+        "with multiprocessing.get_context('fork').Pool(1) as pool:\n"
+        "    print(pool.apply(fingerprint) == before)"
+    )
+    assert run_python(code, PYTHONPATH=ROOT).strip() == "True"
+
+
+COUNT = (
+    "import sklearn_wordspace as w\n"
+    "print(w.__file__, w.CooccurrenceVectorizer().fit(['b a b']).vocabulary_)"
+)
+
+
+def test_two_cold_processes_compile_at_once(tmp_path):
+    with ThreadPoolExecutor(2) as pool:
+        printed = pool.map(lambda _: run_python(COUNT, NUMBA_CACHE_DIR=str(tmp_path)), range(2))
+    assert all("{'b': 0, 'a': 1}" in text for text in printed)
+    assert list(tmp_path.rglob("*.nbi"))
+
+
+def test_it_runs_where_no_cache_can_be_written(tmp_path):
+    # Files in the place of the folders stop root too, which permissions would not.
+    package = tmp_path / "sklearn_wordspace"
+    source = Path(sklearn_wordspace.__file__).parent
+    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
+    for module in package.rglob("__init__.py"):
+        (module.parent / "__pycache__").touch()
+    blocked = str(package / "__pycache__" / "home")
+    code = f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n{COUNT}"
+    printed = run_python(code, HOME=blocked, XDG_CACHE_HOME=blocked, NUMBA_CACHE_DIR=blocked)
+    assert str(package) in printed and "{'b': 0, 'a': 1}" in printed
+
+
+def test_ctrl_c_stops_a_fit_within_a_few_tiles(monkeypatch):
+    calls, train_tile = [], training._train_tile
+
+    def interrupted(*arguments):
+        calls.append(None)
+        if len(calls) == 5:
+            _thread.interrupt_main()
+        return train_tile(*arguments)
+
+    monkeypatch.setattr(training, "_train_tile", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        GloVeEmbedder(max_iter=10**6, n_jobs=2).fit(topical_documents(2000, n_topics=20)[0])
+    assert len(calls) < 30
+
+
+def test_joblibs_thread_limit_is_respected(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert (thread_count(None), thread_count(-1), thread_count(3)) == (1, 1, 3)
