@@ -7,6 +7,8 @@ is ready for Ctrl-C before scikit-learn and Numba load.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+__version__ = "0.2.0.dev0"
+
 if TYPE_CHECKING:
     from .display.loss_curve import LossCurveDisplay as LossCurveDisplay
     from .display.maps import ClusterMapDisplay as ClusterMapDisplay
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from .embedders.random_indexing.embedder import RandomIndexingEmbedder as RandomIndexingEmbedder
     from .embedders.svd import SVDEmbedder as SVDEmbedder
     from .text.corpus import Corpus as Corpus
+    from .text.counting.context_counts import ContextCounts as ContextCounts
     from .text.vectorizer import CooccurrenceVectorizer as CooccurrenceVectorizer
     from .topics.describe import describe_clusters as describe_clusters
     from .topics.description import ClusterDescription as ClusterDescription
@@ -32,6 +35,7 @@ _HOMES = {
     "BaseEmbedder": "embedders.base",
     "ClusterDescription": "topics.description",
     "ClusterMapDisplay": "display.maps",
+    "ContextCounts": "text.counting.context_counts",
     "CooccurrenceVectorizer": "text.vectorizer",
     "Corpus": "text.corpus",
     "DocumentVectorizer": "documents.vectorizer",

@@ -1,6 +1,7 @@
 """The code in the README and the manual runs, page by page."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,23 @@ def test_the_reference_has_every_public_name():
     reference = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     for name in sklearn_wordspace.__all__:
         assert f":: {getattr(sklearn_wordspace, name).__name__}\n" in reference
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "embedders.glove.tuning",
+        "embedders.random_indexing.tuning",
+        "embedders.shaping",
+        "embedders.svd",
+        "text.counting.sampling",
+    ],
+)
+def test_the_formulas_give_every_tuned_constant(module):
+    page = (ROOT / "docs" / "formulas.md").read_text(encoding="utf-8")
+    given = re.findall(r"`([A-Z_]+)` = ([\d.,e-]*\d)", page)
+    module = import_module(f"sklearn_wordspace.{module}")
+    names = re.findall(r"(?m)^([A-Z][A-Z_]+) = ", Path(module.__file__).read_text(encoding="utf-8"))
+    assert names
+    documented = {(name, float(value.replace(",", ""))) for name, value in given}
+    assert {(name, getattr(module, name)) for name in names} <= documented

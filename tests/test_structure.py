@@ -12,24 +12,27 @@ from sklearn_wordspace._core.extras import import_extra
 from sklearn_wordspace.text.stream import TokenStream
 from tests.samples import run_python
 
-LAYERS = ["_core", "text", "vectors", "documents", "embedders", "clusters", "datasets", "cli"]
+LAYERS = ["_core", "text", "vectors", "documents", "embedders", "topics", "display"]
+PACKAGE = Path(sklearn_wordspace.__file__).parent
 
 
-@pytest.mark.parametrize("layer", LAYERS[:-2])
+@pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_earlier_ones(layer):
-    modules = list(Path(sklearn_wordspace.__file__).with_name(layer).glob("*.py"))
-    source = "".join(module.read_text(encoding="utf-8") for module in modules)
-    assert modules and set(re.findall(r"from \.\.(\w+)", source)) <= set(
-        LAYERS[: LAYERS.index(layer)]
-    )
+    modules = list((PACKAGE / layer).rglob("*.py"))
+    assert modules
+    for module in modules:
+        to_top = re.escape("." * len(module.relative_to(PACKAGE).parts))
+        imported = re.findall(rf"from {to_top}(\w+)", module.read_text(encoding="utf-8"))
+        assert set(imported) <= set(LAYERS[: LAYERS.index(layer)]), module
 
 
 def test_no_extra_is_imported_until_it_is_used():
+    unwanted = {"dask", "distributed", "matplotlib", "gensim", "sklearn.manifold"}
     code = (
         "import sys; from sklearn_wordspace import *; GloVeEmbedder(2).fit(['a b']);"
-        "print(sorted({'dask', 'distributed', 'matplotlib', 'gensim'} & set(sys.modules)))"
+        f"print('sklearn_wordspace.display.maps' in sys.modules, {unwanted} & set(sys.modules))"
     )
-    assert run_python(code).strip() == "[]"
+    assert run_python(code).strip() == "True set()"
 
 
 def test_a_missing_extra_is_named():

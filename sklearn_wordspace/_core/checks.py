@@ -1,11 +1,15 @@
 """Parameter checks whose errors give the parameter, its value and what is allowed."""
 
 import math
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+
+#: Far above any useful length of a vector. It makes a slip, or a false header, a quick error.
+MAX_COMPONENTS = 65_536
 
 
 class ParameterError(ValueError, TypeError):
@@ -66,3 +70,23 @@ def check_running(n_jobs: Any, verbose: Any) -> None:
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise refuse("n_jobs", n_jobs, "a whole number other than 0", [None])
     check_integer("verbose", verbose, 0, others=(True, False))
+
+
+def check_words(name: str, words: Any) -> tuple[str, ...]:
+    """Require distinct strings in a definite order, and return them as plain ones."""
+    if isinstance(words, set | frozenset):
+        raise ParameterError(f"{name} must be in order, but a set has none. Pass a list.")
+    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+        raise ParameterError(f"{name} must be a list of words; got {words!r:.60}.")
+    words = tuple(words)
+    if set(map(type, words)) - {str}:
+        for place, word in enumerate(words):
+            if not isinstance(word, str):
+                raise ParameterError(
+                    f"{name}[{place}] is {word!r:.60}, not a string. Convert it with str()."
+                )
+        words = tuple(map(str.__str__, words))
+    if len(set(words)) < len(words):
+        repeated = Counter(words).most_common(1)[0][0]
+        raise ParameterError(f"{name} must be distinct, but holds {repeated!r} more than once.")
+    return words

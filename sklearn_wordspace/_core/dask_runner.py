@@ -5,15 +5,15 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from functools import cached_property
-from operator import getitem
+from functools import cached_property, partial
+from itertools import chain, islice
 from typing import Any
 from uuid import uuid4
 
 import dask
 import dask.array
 
-from .runner import Handle, Runner, progress
+from .runner import Handle, Runner, T, progress
 
 
 def _active_client() -> Any:
@@ -45,45 +45,41 @@ class DaskRunner(Runner):
         limits = ((worker["memory_limit"] or math.inf) / worker["nthreads"] for worker in workers)
         return 0.15 * min(limits, default=math.inf)
 
-    def map(
-        self,
-        function: Callable[..., Any],
-        *columns: Iterable[Any],
-        label: str | None = None,
-        pinned: bool = False,
-    ) -> list[Handle]:
-        task, calls, handles = dask.delayed(_call), list(zip(*columns, strict=False)), []
-        for number, arguments in enumerate(calls):
+    def run(
+        self, calls: Iterable[partial[T]], label: str | None = None, pinned: bool = False
+    ) -> list[Handle[T]]:
+        task, calls, handles = dask.delayed(_call), list(calls), []
+        for number, call in enumerate(calls):
             place: Any = nullcontext()
             if pinned and self._workers:
                 # Neighbours share a worker, so that what passes to the next call seldom travels.
                 worker = self._workers[number * len(self._workers) // len(calls)]
                 place = dask.annotate(workers=[worker], allow_other_workers=True)
-            key = f"{function.__name__.strip('_')}-{uuid4().hex}"
+            key = f"{getattr(call.func, '__name__', 'call').strip('_')}-{uuid4().hex}"
             with place:
-                handles.append(task(function, *arguments, dask_key_name=key))
+                handles.append(task(call.func, *_flatten(call), dask_key_name=key))
         return handles
 
-    def share(self, value: Any) -> Handle:
+    def share(self, value: T) -> Handle[T]:
         sealed = dask.delayed(_Sealed(value), name=f"shared-{uuid4().hex}")
         with warnings.catch_warnings():
             # Dask advises scattering a large value, but a scattered one is lost with its worker.
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self.keep([sealed])[0]
+            return self.keep(sealed)
 
-    def split(self, handle: Handle, length: int) -> list[Handle]:
-        return self.map(getitem, [handle] * length, range(length))
+    def split(self, handle: Handle[Sequence[T]], length: int) -> list[Handle[T]]:
+        return self.run(partial(_item, handle, place) for place in range(length))
 
-    def keep(self, handles: Sequence[Handle]) -> list[Handle]:
-        return list(dask.persist(*handles, optimize_graph=False))
+    def keep(self, handles: T) -> T:
+        return dask.persist(handles, optimize_graph=False)[0]
 
-    def fetch(self, handles: Sequence[Handle], label: str | None = None) -> list[Any]:
+    def fetch(self, handles: Sequence[Handle[T]], label: str | None = None) -> list[T]:
         if self.verbose and label:
             kept = progress(label, True, iterable=self.keep(handles))
             return [value for handle in kept for value in self.fetch([handle])]
         return list(dask.compute(*handles, optimize_graph=False))
 
-    def stack(self, handles: Sequence[Handle], heights: Sequence[int], like: Any) -> Any:
+    def stack(self, handles: Sequence[Handle[Any]], heights: Sequence[int], like: Any) -> Any:
         blocks = [
             dask.array.from_delayed(handle, (height, *like.shape[1:]), like.dtype, meta=like)
             for handle, height in zip(handles, heights, strict=True)
@@ -99,5 +95,26 @@ class _Sealed:
         self.value = value
 
 
-def _call(function: Callable[..., Any], *arguments: Any) -> Any:
-    return function(*(item.value if isinstance(item, _Sealed) else item for item in arguments))
+def _flatten(call: partial[Any]) -> list[Any]:
+    """Return the layout of a call's arguments, and then all of them in one row.
+
+    Dask would copy the graph of a handle inside a list or a dict, and compute it again.
+    """
+    named = [*((None, value) for value in call.args), *call.keywords.items()]
+    layout = [(name, len(value) if type(value) is list else None) for name, value in named]
+    rows = (value if type(value) is list else [value] for _, value in named)
+    return [_Sealed(layout), *chain.from_iterable(rows)]
+
+
+def _call(function: Callable[..., T], *flat: Any) -> T:
+    items = (item.value if isinstance(item, _Sealed) else item for item in flat)
+    named = [
+        (name, next(items) if length is None else list(islice(items, length)))
+        for name, length in next(items)
+    ]
+    keywords = {name: value for name, value in named if name}
+    return function(*(value for name, value in named if not name), **keywords)
+
+
+def _item(items: Sequence[T], place: int) -> T:
+    return items[place]

@@ -1,14 +1,34 @@
-"""What the steps that pass on a carrier, rather than an array, have in common."""
+"""What the estimators have in common."""
 
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from .checks import check_option
+from .state import SavedState
 
 
-class TextStep(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class Estimator(SavedState, BaseEstimator):
+    """An estimator whose saved files open in every later release."""
+
+
+class FrameOutput(TransformerMixin):
+    """Lets `transform` finish what ``set_output`` does, which takes row labels only from pandas."""
+
+    def transform(self, X: Any) -> Any:
+        """Return `X`; scikit-learn wraps this, and puts it in the container that was asked for."""
+        return X
+
+    def _as_output(self, features: np.ndarray, index: Any = None) -> Any:
+        output = FrameOutput.transform(self, features)
+        if index is not None and hasattr(output, "iloc"):
+            output.index = index
+        return output
+
+
+class TextStep(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A transformer that takes documents and returns a carrier with a row for each."""
 
     def __init_subclass__(cls, **options: Any) -> None:

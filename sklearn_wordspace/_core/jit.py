@@ -6,6 +6,9 @@ from functools import partial
 from typing import Any
 
 import numba
+from numba.extending import is_jitted
+
+from .kernel_cache import KernelCache
 
 # Fast-math stays off: it removes NaN checks.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -19,8 +22,9 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     after a fork or when two fits run at once.
     """
     compiled = _njit(nogil=True)(function)
-    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-        compiled.enable_caching()
+    if is_jitted(compiled):  # NUMBA_DISABLE_JIT leaves the function as it is.
+        with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+            compiled._cache = KernelCache(function)  # type: ignore[attr-defined]
     return compiled
 
 

@@ -1,18 +1,26 @@
 """Where work on the pieces of a corpus runs: on this process's threads, or on Dask.
 
-Code that uses a runner sees only handles. Locally a handle is the value itself.
+Work is written as calls, ``partial(function, handle, name=value)``. A runner makes them, and gives
+back handles to their results, which can be the arguments of further calls.
 """
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
-from typing import Any, TypeAlias
+from functools import partial
+from operator import call
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 from tqdm import tqdm
 
+from .extras import import_extra
 from .threads import thread_map
 
-Handle: TypeAlias = Any
+T = TypeVar("T")
+Fields = TypeVar("Fields", bound=tuple)
+
+#: A value that may live elsewhere, so that only calls and `Runner.fetch` may look at it. Locally it
+#: is the value itself, and it has the value's type, so that the arguments of calls are checked.
+Handle: TypeAlias = Annotated[T, "handle"]
 
 
 def progress(label: str | None, verbose: bool, **options: Any) -> tqdm:
@@ -21,7 +29,7 @@ def progress(label: str | None, verbose: bool, **options: Any) -> tqdm:
 
 
 class Runner:
-    """Runs each call at once, on threads."""
+    """Makes each call at once, on threads."""
 
     #: Whether values stay in this process, where a task may overwrite its inputs.
     local = True
@@ -35,52 +43,62 @@ class Runner:
         self.n_jobs = n_jobs
         self.verbose = bool(verbose)
 
-    def map(
-        self,
-        function: Callable[..., Any],
-        *columns: Iterable[Any],
-        label: str | None = None,
-        pinned: bool = False,
-    ) -> list[Handle]:
-        """Call `function` on the first item of every column, then on the second, and so on.
+    def run(
+        self, calls: Iterable[partial[T]], label: str | None = None, pinned: bool = False
+    ) -> list[Handle[T]]:
+        """Make the calls, whose arguments may be handles or lists of handles.
 
-        `label` names a progress bar. Call number n of all `pinned` maps of one length prefers
+        `label` names a progress bar. Call number n of all `pinned` runs of one length prefers
         the same machine, so that large values stay where they were made.
         """
-        calls = list(zip(*columns, strict=False))
-        results = thread_map(lambda arguments: function(*arguments), calls, self.n_jobs)
-        if not (self.verbose and label):
-            return list(results)
-        return list(progress(label, True, iterable=results, total=len(calls)))
+        calls = list(calls)
+        results: Iterable[T] = thread_map(call, calls, self.n_jobs)
+        if self.verbose and label:
+            results = progress(label, True, iterable=results, total=len(calls))
+        return list(results)
 
-    def reduce(self, function: Callable[[Any, Any], Any], handles: Sequence[Handle]) -> Handle:
+    def reduce(self, function: Callable[[T, T], T], handles: Sequence[Handle[T]]) -> Handle[T]:
         """Combine neighbours pairwise until one is left, always in the same order."""
         while len(handles) > 1:
             odd = handles[-1:] if len(handles) % 2 else []
-            handles = [*self.map(function, handles[::2], handles[1::2]), *odd]
+            pairs = zip(handles[::2], handles[1::2], strict=False)
+            handles = [*self.run(partial(function, *pair) for pair in pairs), *odd]
         return handles[0]
 
-    def share(self, value: Any) -> Handle:
+    def share(self, value: T) -> Handle[T]:
         """Return a handle to a value that many calls will read."""
         return value
 
-    def everywhere(self, *values: Any) -> list[Iterable[Handle]]:
-        """Return, for each value, a column for `map` that passes it to every call."""
-        return [repeat(self.share(value)) for value in values]
-
-    def split(self, handle: Handle, length: int) -> list[Handle]:
+    def split(self, handle: Handle[Sequence[T]], length: int) -> list[Handle[T]]:
         """Return a handle to each item of the sequence behind `handle`."""
         return list(handle)
 
-    def keep(self, handles: Sequence[Handle]) -> list[Handle]:
-        """Compute the values once and leave them where they are, for repeated use."""
-        return list(handles)
+    def fields(self, handle: Handle[Fields], kind: type[Fields]) -> Fields:
+        """Return a named tuple of handles, one for each field of the one behind `handle`."""
+        return kind(*self.split(handle, len(kind._fields)))  # type: ignore[attr-defined]
 
-    def fetch(self, handles: Sequence[Handle], label: str | None = None) -> list[Any]:
+    def keep(self, handles: T) -> T:
+        """Compute the handles in nested lists and tuples together, and leave them where they are.
+
+        They can then be used repeatedly, and what they were computed from is let go.
+        """
+        return handles
+
+    def fetch(self, handles: Sequence[Handle[T]], label: str | None = None) -> list[T]:
         """Bring the values into this process."""
         return list(handles)
 
-    def stack(self, handles: Sequence[Handle], heights: Sequence[int], like: Any) -> Any:
+    def stack(self, handles: Sequence[Handle[Any]], heights: Sequence[int], like: Any) -> Any:
         """Return one array from blocks of rows whose other dimensions and dtype are as `like`."""
         (block,) = handles
         return block
+
+
+def is_dask(X: Any) -> bool:
+    """Tell a Dask collection without importing Dask."""
+    return hasattr(X, "__dask_graph__")
+
+
+def dask_runner(verbose: bool = False) -> Runner:
+    """Return a runner for Dask collections."""
+    return import_extra(f"{__package__}.dask_runner", "dask").DaskRunner(verbose=verbose)

@@ -1,7 +1,8 @@
 """Machine instructions that Numba has no words for.
 
 LLVM lowers each to what the processor has, so none of this is tied to one instruction set. Sums
-over lanes are taken in a fixed order, which keeps results the same on every machine.
+over lanes are taken in a fixed order. A multiplication and an addition are fused where the
+processor can, which rounds once rather than twice, so the last bits differ by machine.
 """
 
 import operator

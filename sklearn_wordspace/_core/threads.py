@@ -5,8 +5,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
+from importlib import import_module
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -62,14 +63,26 @@ def spans(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-_blas = cache(ThreadpoolController)
+@cache
+def _blas() -> ThreadpoolController:
+    import_module("scipy.linalg")  # It brings a BLAS of its own, and only loaded ones are found.
+    return ThreadpoolController()
+
+
 # By process id, because a child must not wait for a lock that was held when it was forked.
 _blas_locks: dict[int, threading.RLock] = {}
 
 
 @contextmanager
-def serial_blas() -> Iterator[None]:
-    """Hold BLAS to one thread, since its rounding depends on how it splits the work."""
+def serial_blas(wait: bool = True) -> Iterator[None]:
+    """Hold BLAS to one thread, since its rounding depends on how it splits the work.
+
+    The limit belongs to the process, and only the thread that set it can lift it, so threads take
+    turns. Work whose last bits do not matter need not `wait`: it runs under the holder's limit.
+    """
     lock = _blas_locks.setdefault(os.getpid(), threading.RLock())
-    with lock, _blas().limit(limits=1, user_api="blas"):
+    with ExitStack() as stack:
+        if lock.acquire(blocking=wait):
+            stack.callback(lock.release)
+            stack.enter_context(_blas().limit(limits=1, user_api="blas"))
         yield

@@ -5,7 +5,7 @@ from argparse import ArgumentError, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from ..embedders.base import MAX_COMPONENTS
+from .._core.checks import MAX_COMPONENTS
 from ..vectors.formats.dispatch import FORMATS
 from . import commands
 from .demo import demo
@@ -65,7 +65,7 @@ def _add_corpus(add: Callable[..., Any]) -> None:
     add(
         "input",
         metavar="INPUT",
-        help="a text file with a document on each line, plain or gzipped; a folder with a "
+        help="a text file with a document on each line, plain or compressed; a folder with a "
         "document in each file; or - for standard input",
     )
     _add_encoding(add, "--encoding", "the input")

@@ -1,14 +1,13 @@
 """What each command does with its parsed arguments."""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.pipeline import make_pipeline
 
+from .._core.files import writing
 from ..documents.vectorizer import DocumentVectorizer
 from ..embedders.glove.embedder import GloVeEmbedder
 from ..embedders.random_indexing.embedder import RandomIndexingEmbedder
@@ -16,10 +15,9 @@ from ..embedders.svd import SVDEmbedder
 from ..text.vectorizer import CooccurrenceVectorizer
 from ..topics.describe import summarize
 from ..topics.fitted_pipeline import Clustered
-from ..vectors.formats.lines import writing
 from ..vectors.word_vectors import WordVectors
 from .output import cell, check_output, on_terminal
-from .sources import Source
+from .sources import Source, naming_encoding
 
 EMBEDDERS = {"glove": GloVeEmbedder, "random-indexing": RandomIndexingEmbedder, "svd": SVDEmbedder}
 #: The label of a document that has no known word.
@@ -108,7 +106,7 @@ def evaluate(args: Namespace) -> None:
         ("spearman", vectors.evaluate_word_pairs, args.pairs),
     ):
         for path in paths:
-            with _naming("--encoding"):
+            with naming_encoding("--encoding"):
                 result = score(path, encoding=args.encoding)
             rows.append(
                 f"{cell(path)}\t{measure}\t{result.score:.4f}\t{result.coverage:.4f}\t"
@@ -118,17 +116,5 @@ def evaluate(args: Namespace) -> None:
 
 
 def _load(args: Namespace) -> WordVectors:
-    with _naming("--vector-encoding"):
+    with naming_encoding("--vector-encoding"):
         return WordVectors.load(args.vectors, encoding=args.vector_encoding)
-
-
-@contextmanager
-def _naming(option: str) -> Iterator[None]:
-    """Replace a reader's advice on decoding, which is for Python callers, with `option`."""
-    try:
-        yield
-    except ValueError as error:
-        cause, advice, _ = str(error).partition("Pass the file's encoding")
-        if not advice:
-            raise
-        raise ValueError(f"{cause}Name its encoding with {option}.") from error

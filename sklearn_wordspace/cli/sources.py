@@ -1,14 +1,15 @@
 """Reading documents from a file, a folder or standard input."""
 
-import gzip
 import io
+import math
 import os
 import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from .._core.files import EncodingError, as_text, reading
 
 STDIN = "-"
 
@@ -48,16 +49,10 @@ class Source:
 
     def _documents(self) -> Iterator[str]:
         if self.files is None:
-            with (
-                nullcontext(sys.stdin.buffer)
-                if self.path == STDIN
-                else open(self.path, "rb") as file
-            ):
-                yield from _lines(file, self.name, self.encoding)
+            source = sys.stdin.buffer if self.path == STDIN else self.path
+            yield from _lines(source, self.name, self.encoding)
         for name in self.files or ():
-            path = os.path.join(self.path, name)
-            with open(path, "rb") as file:
-                yield "\n".join(_lines(file, path, self.encoding))
+            yield "\n".join(_lines(os.path.join(self.path, name), name, self.encoding))
 
 
 def _files(folder: str, prefix: str = "") -> Iterator[str]:
@@ -72,24 +67,22 @@ def _files(folder: str, prefix: str = "") -> Iterator[str]:
                 yield prefix + entry.name
 
 
-def _lines(file: Any, name: str, encoding: str) -> Iterator[str]:
-    """Yield the lines of a plain or gzipped stream; only LF, CRLF and CR end one."""
-    advice = "If it is text, name its encoding, as in --encoding cp1252 or --encoding utf-16."
-    stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-    text = io.TextIOWrapper(stream, encoding)
-    try:
-        for number, line in enumerate(text, 1):
+def _lines(source: Any, name: str, encoding: str) -> Iterator[str]:
+    """Yield the lines of a file or a stream; only LF, CRLF and CR end one."""
+    # Text is streamed, and logs compress very well, so there is no limit on expansion.
+    with naming_encoding("--encoding"), reading(source, math.inf, name) as contents:
+        for number, line in enumerate(as_text(contents, encoding), 1):
             # UTF-16 and binary data can be valid UTF-8, but are full of NULs, which text is not.
             if "\0" in line:
-                raise ValueError(
-                    f"Cannot read {name}: line {number:,} has a NUL character. {advice}"
-                )
+                raise EncodingError(f"Line {number:,} has a NUL character.")
             yield line.removeprefix("\ufeff").removesuffix("\n")
-    except UnicodeError as error:
-        raise ValueError(f"Cannot read {name}: it is not valid {encoding}. {advice}") from error
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"Cannot read {name}: its gzip data is damaged ({error}).") from error
-    finally:
-        # The wrapper would otherwise close a stream that belongs to the caller.
-        if not text.closed:
-            text.detach()
+
+
+@contextmanager
+def naming_encoding(option: str) -> Iterator[None]:
+    """Advise `option` for a file that does not decode."""
+    try:
+        yield
+    except EncodingError as error:
+        advice = f"If it is text, name its encoding with {option}, such as cp1252 or utf-16-le."
+        raise EncodingError(error.problem, advice) from error

@@ -1,17 +1,19 @@
 """Tokenized documents together with word vectors."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from ..text.batches import Batches, coverage
+from .._core.state import SavedState
+from ..text.batches import Batches
 from ..text.corpus import Corpus
 from ..vectors.word_vectors import WordVectors
 from .pooling import Pooling, pool
 
 
-class EmbeddedCorpus:
+class EmbeddedCorpus(SavedState):
     """Documents and the vectors of their words; what an embedder's ``transform`` returns.
 
     :class:`DocumentVectorizer` turns it into features. ``np.asarray`` of it is each document's
@@ -43,12 +45,16 @@ class EmbeddedCorpus:
                 "EmbeddedCorpus takes a Corpus and a WordVectors; got "
                 f"{type(corpus).__name__} and {type(vectors).__name__}."
             )
-        self._batches, self._vectors, self._n_jobs = corpus._batches, vectors, corpus._n_jobs
+        self._batches, self._vectors, self._n_jobs = corpus.batches, vectors, corpus.n_jobs
 
     @classmethod
-    def _assemble(
+    def from_batches(
         cls, batches: Batches, vectors: WordVectors, n_jobs: int | None
     ) -> "EmbeddedCorpus":
+        """Pair tokens that are in no Corpus with `vectors`.
+
+        :meta private:
+        """
         self = cls.__new__(cls)
         self._batches, self._vectors, self._n_jobs = batches, vectors, n_jobs
         return self
@@ -57,13 +63,13 @@ class EmbeddedCorpus:
         return len(self._batches)
 
     def __getitem__(self, rows: Any) -> "EmbeddedCorpus":
-        return self._assemble(self._batches.take(rows), self._vectors, self._n_jobs)
+        return self.from_batches(self._batches.take(rows), self._vectors, self._n_jobs)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         if copy is False:
             raise ValueError("An EmbeddedCorpus computes its array, so copy=False cannot be met.")
         self._batches.local("Converting an EmbeddedCorpus to an array (add a DocumentVectorizer)")
-        return np.asarray(self._pool(Pooling.plain(self.shape[1])), dtype)
+        return np.asarray(self.pool(Pooling.plain(self.shape[1])), dtype)
 
     def __repr__(self) -> str:
         return (
@@ -95,13 +101,28 @@ class EmbeddedCorpus:
     @property
     def coverage(self) -> np.ndarray:
         """The share of each document's tokens that have a vector; 0 if it has no tokens."""
-        return coverage(self._batches, self._vectors.vocabulary)
-
-    def _pool(self, pooling: Pooling) -> Any:
-        like = np.empty((0, self.shape[1]), np.float32)
-        return self._batches.stack(pool, like, self._vectors, pooling, self._threads)
+        return self._batches.coverage(self._vectors.vocabulary)
 
     @property
-    def _threads(self) -> int | None:
-        """Dask runs a task on each core already."""
-        return self._n_jobs if self._batches.runner.local else 1
+    def batches(self) -> Batches:
+        """All the tokens, where they live.
+
+        :meta private:
+        """
+        return self._batches
+
+    @property
+    def threads(self) -> int | None:
+        """The threads for work on one batch.
+
+        :meta private:
+        """
+        return self._batches.threads(self._n_jobs)
+
+    def pool(self, pooling: Pooling) -> Any:
+        """Return a vector for each document, in a NumPy or a Dask array.
+
+        :meta private:
+        """
+        call = partial(pool, vectors=self._vectors, pooling=pooling, n_jobs=self.threads)
+        return self._batches.stack(call, like=np.empty((0, self.shape[1]), np.float32))

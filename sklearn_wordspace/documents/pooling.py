@@ -8,6 +8,7 @@ import numpy as np
 from .._core.jit import helper, kernel
 from .._core.threads import thread_map
 from ..text.stream import Batch, look_up
+from ..text.vocabulary import WordTally
 from ..vectors.word_vectors import WordVectors
 
 _TOKENS_PER_TASK = 1 << 17
@@ -56,11 +57,11 @@ def pool(batch: Batch, vectors: WordVectors, pooling: Pooling, n_jobs: int | Non
     return result
 
 
-def damped_counts(batch: Batch) -> np.ndarray:
+def damped_counts(batch: Batch) -> WordTally:
     """Return, for each word of the batch, the sum over documents of 1 + log(its count there)."""
     sums, scratch = np.zeros(len(batch.words)), np.zeros((2, len(batch.words) + 1), np.int32)
     _sum_damped(*batch.stream, *scratch, sums)
-    return sums
+    return WordTally(batch.words, sums[None])
 
 
 def add_to_words(batch: Batch, documents: np.ndarray, vocabulary: Mapping[str, int]) -> np.ndarray:

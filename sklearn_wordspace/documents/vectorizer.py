@@ -1,32 +1,26 @@
 """The last step of the chain: from an EmbeddedCorpus to a feature matrix."""
 
-from collections.abc import Callable
-from functools import wraps
+from functools import partial
 from operator import add
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.checks import check_flag, check_integer, check_option
+from .._core.estimator import Estimator, FrameOutput
 from .._core.threads import serial_blas, spans
-from ..text.batches import Batches
 from ..text.stream import Batch, look_up
-from ..text.tokenizing.tokenizer import tokenize
-from ..text.vocabulary import WordTally, add_tallies, rank_words
+from ..text.vocabulary import WordTally, add_tallies
 from ..vectors.word_vectors import WordVectors
 from .embedded_corpus import EmbeddedCorpus
-from .pooling import Pooling, damped_counts, pool
-
-#: The constant of smooth inverse frequency weights (Arora, Liang and Ma, 2017).
-SIF_SMOOTHING = 1e-3
-# The rows of `word_statistics_`.
-TOKENS, DOCUMENTS, DAMPED = range(3)
+from .pooling import Pooling, pool
+from .statistics import center_shares, weighted_sum, word_statistics, word_weights
 
 
-class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator):
     """Turn each document into the mean of its word vectors, minus a learned centre τ.
 
     With the defaults, a document whose z known tokens have the vectors C₁ … C_z becomes
@@ -54,7 +48,8 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     components_ : ndarray of shape (remove_components, n_components)
         The directions that are removed.
     vocabulary_ : dict
-        The place of each training word in `word_weights_` and `word_statistics_`.
+        The place of each training word that has a vector in
+        `word_weights_` and `word_statistics_`.
     word_weights_ : ndarray of shape (n_words,)
         Each word's idf or SIF weight, or ones.
     unseen_weight_ : float
@@ -97,21 +92,26 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
 
     def fit(self, X: EmbeddedCorpus, y: Any = None) -> Self:
         """Learn τ and the word weights from an embedder's output."""
-        return self._learn(X, resume=False, more_to_come=False)
+        return self._learn(X, resume=False)
 
     def partial_fit(self, X: EmbeddedCorpus, y: Any = None) -> Self:
         """Add a batch to the training documents, and work out τ from its word vectors.
 
-        τ and the weights equal those of one ``fit`` on all batches with the latest vectors. For
+        τ and the weights equal those of one ``fit`` on all batches with the latest vectors, except
+        that a word counts only from the batch in which it has a vector: no other word is kept. For
         `remove_components`, each batch counts with the vectors and weights of its own time.
         """
-        return self._learn(X, resume=hasattr(self, "mean_"), more_to_come=True)
+        return self._learn(X, resume=hasattr(self, "mean_"))
 
     def transform(self, X: EmbeddedCorpus) -> np.ndarray:
         """Return a float32 array of documents × components; a Dask array for Dask input."""
         check_is_fitted(self, "mean_")
         self._check_input(X, len(self.mean_))
-        return X._pool(self._pooling())
+        if X.batches.runner.local:
+            return self._as_output(X.pool(self._pooling()), X.batches.index)
+        if not isinstance(self._as_output(np.empty((0, X.shape[1]))), np.ndarray):
+            X.batches.local("set_output to a DataFrame")
+        return X.pool(self._pooling())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -150,7 +150,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
                 f"fitted on {n_components}. Fit it again on this embedder's output."
             )
 
-    def _learn(self, X: EmbeddedCorpus, resume: bool, more_to_come: bool) -> Self:
+    def _learn(self, X: EmbeddedCorpus, resume: bool) -> Self:
         check_option("center", self.center, ["tokens", "vocabulary", "literal", None])
         check_option("weighting", self.weighting, ["uniform", "tfidf", "sif"])
         check_flag("normalize", self.normalize)
@@ -158,46 +158,27 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         n_components = X.shape[1]
         check_integer("remove_components", self.remove_components, 0, n_components - 1)
 
-        tally = X._batches.total(_tally_batch, add_tallies)
+        tally = word_statistics(X.batches)
+        known = look_up(tally.words, X.vectors.vocabulary) >= 0
+        tally = tally.ranked(known & (tally.counts > 0))
         if resume:
             tally = add_tallies(WordTally(list(self.vocabulary_), self.word_statistics_), tally)
         rows = look_up(tally.words, X.vectors.vocabulary)
-        # A word may get its vector with a later batch.
-        places = rank_words(tally, ((rows >= 0) | more_to_come) & (tally.counts > 0))
-        rows = rows[places]
-        if not (rows >= 0).any():
+        if (rows < 0).any():
+            tally, rows = tally.take(np.flatnonzero(rows >= 0)), rows[rows >= 0]
+        if not len(rows):
             raise ValueError(
                 "No word of the documents has a vector, so there is no mean to learn. Check that "
                 "the vectors are for this language and letter case."
             )
-        self.vocabulary_ = {tally.words[place]: index for index, place in enumerate(places)}
-        self.word_statistics_ = tally.table[:, places]
+        self.vocabulary_, self.word_statistics_ = tally.vocabulary, tally.table
         self.n_documents_ = len(X) + (self.n_documents_ if resume else 0)
-        self._weights = self._word_weights(rows >= 0)
-        self.mean_ = self._tau(X.vectors, rows)
+        self._weights = word_weights(tally.table, self.n_documents_, self.weighting)
+        shares = center_shares(tally.table, self._weights, self.weighting, self.center)
+        self.mean_ = weighted_sum(X.vectors.matrix, rows, shares)
         self.components_ = np.zeros((0, n_components), np.float32)
         self._learn_components(X, resume)
         return self
-
-    def _word_weights(self, known: np.ndarray) -> np.ndarray:
-        """Return each word's weight, and then that of a word never seen."""
-        tokens, documents, _ = np.pad(self.word_statistics_, ((0, 0), (0, 1)))
-        if self.weighting == "tfidf":
-            return 1 + np.log((1 + self.n_documents_) / (1 + documents))
-        if self.weighting == "sif":
-            return SIF_SMOOTHING / (SIF_SMOOTHING + tokens / tokens[:-1][known].sum())
-        return np.ones(len(tokens))
-
-    def _tau(self, vectors: WordVectors, rows: np.ndarray) -> np.ndarray:
-        tau = np.zeros(vectors.matrix.shape[1])
-        if self.center is not None:
-            per_word = self._weights[:-1] * (rows >= 0)
-            counts = self.word_statistics_[DAMPED if self.weighting == "tfidf" else TOKENS]
-            summed = per_word if self.center == "vocabulary" else per_word * counts
-            shares = summed / (summed if self.center == "tokens" else per_word).sum()
-            for span in spans(len(rows), 1024):
-                tau += np.einsum("w,wk->k", shares[span], vectors.matrix[rows[span]], dtype=float)
-        return tau.astype(np.float32)
 
     def _learn_components(self, X: EmbeddedCorpus, resume: bool) -> None:
         earlier = self.scatter_ if resume and self.scatter_.size else 0
@@ -205,18 +186,14 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         if not self.remove_components:
             return
         raw = self._pooling()._replace(center=np.zeros_like(self.mean_), normalize=False)
-        self.scatter_ = earlier + X._batches.total(_scatter, add, X.vectors, raw, X._threads)
+        call = partial(_scatter, vectors=X.vectors, raw=raw, n_jobs=X.threads)
+        self.scatter_ = earlier + X.batches.total(call, add)
         # Each row of this takes one coordinate of (mean, 1) to that of mean − τ.
         centring = np.c_[np.eye(len(self.mean_)), -self.mean_]
         with serial_blas():
             _, directions = np.linalg.eigh(centring @ self.scatter_ @ centring.T)
         leading = directions.T[::-1][: self.remove_components]
         self.components_ = np.ascontiguousarray(leading, np.float32)
-
-
-def _tally_batch(batch: Batch) -> WordTally:
-    frequencies = batch.stream.frequencies(len(batch.words))
-    return WordTally(batch.words, np.vstack([*frequencies, damped_counts(batch)]))
 
 
 def _scatter(batch: Batch, vectors: WordVectors, raw: Pooling, n_jobs: int | None) -> np.ndarray:
@@ -229,24 +206,3 @@ def _scatter(batch: Batch, vectors: WordVectors, raw: Pooling, n_jobs: int | Non
             extended = np.c_[means[span], known[span]].astype(np.float64)
             scatter += extended.T @ extended
     return scatter
-
-
-def _mind_containers(transform: Callable[..., Any]) -> Callable[..., Any]:
-    """Finish what ``set_output`` does, which looks for row labels only on a pandas input."""
-
-    @wraps(transform)
-    def wrapped(self: DocumentVectorizer, X: EmbeddedCorpus) -> Any:
-        if isinstance(X, EmbeddedCorpus) and not X._batches.runner.local:
-            probe = EmbeddedCorpus._assemble(Batches.of(tokenize([""], {})), X.vectors, 1)
-            if not isinstance(transform(self, probe), np.ndarray):
-                X._batches.local("set_output to a DataFrame")
-        result = transform(self, X)
-        if hasattr(result, "iloc") and X._batches.index is not None:
-            result.index = X._batches.index
-        return result
-
-    return wrapped
-
-
-# scikit-learn wraps `transform` while it creates the class, and this must come outside that.
-DocumentVectorizer.transform = _mind_containers(DocumentVectorizer.transform)  # type: ignore[method-assign]

@@ -10,24 +10,23 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.checks import check_running
 from .._core.estimator import TextStep
 from .._core.memory import require_memory
-from .._core.runner import Runner
+from .._core.random import derive_seed, draw_seed
 from ..documents.embedded_corpus import EmbeddedCorpus
 from ..text.batches import Batches
 from ..text.corpus import Corpus
-from ..text.reading import read_documents
+from ..text.counting.context_counts import ContextCounts
+from ..text.counting.sampling import automatic_threshold
+from ..text.tokenizing.rules import upgrade_rules
 from ..text.vectorizer import CooccurrenceVectorizer
 from ..vectors.word_vectors import WordVectors
-
-#: Far above any useful size; the limit turns a slip of the finger into a quick error.
-MAX_COMPONENTS = 65_536
 
 
 class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
     """Base class of the embedders. A subclass only says how a Corpus becomes word vectors.
 
     It stores its parameters in ``__init__`` and implements ``_embed``. It may also have
-    ``_check_parameters``, which runs before any text is read, and the parameters `n_jobs` and
-    `verbose`.
+    ``_check_parameters``, which runs before any text is read, and the parameters `subsample`,
+    `random_state`, `n_jobs` and `verbose`, which mean what they do for the other embedders.
 
     Attributes
     ----------
@@ -47,6 +46,35 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
     def _check_parameters(self) -> None:
         check_running(self.n_jobs, self.verbose)
 
+    def count_contexts(
+        self,
+        corpus: Corpus,
+        *,
+        context: str = "window",
+        order: str | None = None,
+        seed: int | None = None,
+        first_document: int = 0,
+    ) -> ContextCounts:
+        """Thin the corpus by `subsample`, and prepare to count it on threads or on Dask.
+
+        It is for ``_embed`` to call, and sets ``subsample_``. An embedder that has no `subsample`
+        is taken to have ``"auto"``. `seed` is by default drawn from `random_state`; the other
+        parameters are those of :meth:`Corpus.count_contexts`.
+        """
+        if seed is None:
+            seed = draw_seed(getattr(self, "random_state", None))
+        automatic = automatic_threshold(int(corpus.word_counts.sum()))
+        self.subsample_ = resolve(getattr(self, "subsample", "auto"), automatic)
+        return corpus.count_contexts(
+            context=context,
+            order=order,
+            subsample=self.subsample_,
+            seed=derive_seed(seed, "sample"),
+            first_document=first_document,
+            n_jobs=self.n_jobs,
+            verbose=self.verbose,
+        )
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn word vectors from a Corpus, or from documents with a default vectorizer."""
         self.fit_transform(X)
@@ -62,14 +90,14 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         except BaseException:  # A failed or interrupted fit leaves the previous one whole.
             self.__dict__ = before
             raise
-        self.text_rules_ = corpus._rules
+        self.text_rules_ = corpus.text_rules
         return self.transform(corpus)
 
     def transform(self, X: Any) -> EmbeddedCorpus:
         """Pair each document of `X`, a Corpus or text, with the word vectors, by word."""
         check_is_fitted(self, "text_rules_")
-        batches = X._batches if isinstance(X, Corpus) else self._read(X)
-        return EmbeddedCorpus._assemble(batches, self.vectors_, self.n_jobs)
+        batches = X.batches if isinstance(X, Corpus) else self._read(X)
+        return EmbeddedCorpus.from_batches(batches, self.vectors_, self.n_jobs)
 
     @property
     def _n_features_out(self) -> int:
@@ -82,10 +110,10 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         return CooccurrenceVectorizer(**settings).fit_transform(X)
 
     def _read(self, X: Any) -> Batches:
-        return read_documents(X, self.text_rules_, self.n_jobs, self.verbose)
+        return Batches.read(X, self.text_rules_, self.n_jobs, self.verbose)
 
-    def _runner(self, corpus: Corpus) -> Runner:
-        return corpus._batches.runner(self.n_jobs, self.verbose)
+    def _upgrade(self, state: dict[str, Any], version: int) -> None:
+        upgrade_rules(state, "text_rules_")
 
 
 def require_contexts(totals: np.ndarray) -> None:

@@ -6,17 +6,28 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 
-from .._core.checks import check_integer, check_number, check_option
-from .._core.random import derive_seed, draw_seed
+from .._core.checks import MAX_COMPONENTS, check_integer, check_number, check_option
+from .._core.random import draw_seed
 from .._core.runner import Runner, progress
 from .._core.threads import serial_blas, spans
 from ..text.corpus import Corpus
-from ..text.counting.sampling import automatic_threshold
+from ..text.counting.context_counts import interleave
 from ..vectors.word_vectors import WordVectors
-from .base import MAX_COMPONENTS, BaseEmbedder, require_contexts, require_room, resolve
-from .weighting import WeightedCounts, multiply
+from .base import BaseEmbedder, require_contexts, require_room, resolve
+from .weighting import WeightedCounts, multiply, tfidf_rows
+
+# The tuned constants.
+#: The automatic `power` for window contexts.
+WINDOW_POWER = 0.5
+#: Directions that are iterated beyond those asked for.
+OVERSAMPLING = 20
+#: A small matrix can afford to converge: it is iterated for about this many multiplications.
+WORK = 1e9
+LEAST_ROUNDS = 3
+MOST_ROUNDS = 50
+#: A singular value below this share of the largest counts as 0.
+LEAST_VALUE = 1e-5
 
 
 class SVDEmbedder(BaseEmbedder):
@@ -79,29 +90,24 @@ class SVDEmbedder(BaseEmbedder):
         self.verbose = verbose
 
     def _embed(self, corpus: Corpus) -> WordVectors:
-        corpus._batches.local("SVDEmbedder")
+        corpus.require_local("SVDEmbedder")
         require_room(len(corpus.words), self.n_components)
-        runner, seed = self._runner(corpus), draw_seed(self.random_state)
+        runner, seed = Runner(self.n_jobs, self.verbose), draw_seed(self.random_state)
         if self.context == "document":
-            subsample, weights = (
-                None,
-                TfidfTransformer(sublinear_tf=True).fit_transform(corpus.term_counts).T,
-            )
+            self.subsample_, weights = None, tfidf_rows(corpus).T
             require_contexts(corpus.word_counts)
         else:
-            subsample = resolve(self.subsample, automatic_threshold(corpus.word_counts.sum()))
-            counts = corpus._counts(runner, subsample, derive_seed(seed, "sample"))
+            counts = self.count_contexts(corpus, seed=seed)
             weighted = WeightedCounts(counts, "ppmi", corpus.word_counts, None)
             require_contexts(weighted.row_totals)
             weighted.require_signal()
-            order = np.argsort(np.concatenate(counts.deal_words(len(weighted.stripes))))
-            weights = sparse.vstack(weighted.stripes, "csr")[order]
-            del weighted
+            weights = interleave(weighted.stripes)
+            del counts, weighted
         left, values = truncated_svd(
             weights.astype(np.float32, copy=False), int(self.n_components), seed, runner
         )
-        self.singular_values_, self.subsample_ = values, subsample
-        self.power_ = resolve(self.power, 0.5 if self.context == "window" else 0.0)
+        self.singular_values_ = values
+        self.power_ = resolve(self.power, WINDOW_POWER if self.context == "window" else 0.0)
         return WordVectors(corpus.words, left * values**self.power_)
 
     def _check_parameters(self) -> None:
@@ -117,16 +123,16 @@ def truncated_svd(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return U and Σ by subspace iteration, like ``randomized_svd`` but on threads."""
     forward, backward = _product(matrix.tocsr(), runner), _product(matrix.T.tocsr(), runner)
-    width = min(*matrix.shape, n_components + 20)
-    # A small matrix can afford to be iterated until it has converged.
-    n_rounds = int(np.clip(1e9 / ((matrix.nnz + sum(matrix.shape) * width) * width), 3, 50))
+    width = min(*matrix.shape, n_components + OVERSAMPLING)
+    affordable = WORK / ((matrix.nnz + sum(matrix.shape) * width) * width)
+    n_rounds = int(np.clip(affordable, LEAST_ROUNDS, MOST_ROUNDS))
     basis = np.random.default_rng(seed).standard_normal((matrix.shape[1], width), np.float32)
     with serial_blas():
         for _ in progress("SVD", runner.verbose, iterable=range(n_rounds)):
             basis = linalg.lu(backward(forward(basis)), permute_l=True, check_finite=False)[0]
         image = forward(linalg.qr(basis, mode="economic", check_finite=False)[0])
         _, values, rotation = linalg.svd(image, full_matrices=False, check_finite=False)
-        rank = min(n_components, int(np.count_nonzero(values > 1e-5 * values[0])))
+        rank = min(n_components, int(np.count_nonzero(values > LEAST_VALUE * values[0])))
         # From the image rather than from the SVD's own U, so that empty rows stay exactly zero.
         left = image @ (rotation[:rank].T / values[:rank])
     left *= np.sign(left[np.abs(left).argmax(axis=0), np.arange(rank)])
@@ -139,6 +145,8 @@ def _product(matrix: sparse.csr_matrix, runner: Runner) -> Callable[[np.ndarray]
     stripes = [matrix[span] for span in spans(n_rows, 1 + n_rows * 200_000 // (matrix.nnz + 1))]
 
     def product(dense: np.ndarray) -> np.ndarray:
-        return np.vstack(runner.map(partial(multiply, dense=np.ascontiguousarray(dense)), stripes))
+        dense = np.ascontiguousarray(dense)
+        parts = runner.run(partial(multiply, stripe, dense) for stripe in stripes)
+        return np.vstack(parts)
 
     return product

@@ -1,17 +1,27 @@
 """A words × contexts matrix W of weighted counts, held in stripes where the corpus lives."""
 
-import math
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from .._core.jit import kernel
-from ..text.counting.shards import Counts
-from .glove.parameters import interleave
+from .._core.runner import T
+from ..text.corpus import Corpus
+from ..text.counting.context_counts import ContextCounts, deal_words, interleave
 
-_CELLS_PER_STRIPE = 2_000_000
+
+class _Totals(NamedTuple):
+    rows: np.ndarray
+    columns: np.ndarray
+
+
+class _Stripe(NamedTuple):
+    cells: sparse.csr_matrix
+    totals: _Totals
 
 
 class WeightedCounts:
@@ -23,46 +33,59 @@ class WeightedCounts:
 
     def __init__(
         self,
-        counts: Counts,
+        counts: ContextCounts,
         weighting: str,
         word_counts: np.ndarray,
         context_counts: np.ndarray | None,
     ) -> None:
         self.runner = runner = counts.runner
-        n_stripes = max(counts.stripes_for(_CELLS_PER_STRIPE), min(counts.n_cells / 40_000, 8))
-        groups = counts.deal_words(min(counts.n_words, 2 * math.ceil(n_stripes / 2)) or 1)
-        counted = [runner.split(both, 2) for both in counts.map_rows(_with_totals, groups)]
-        kept = runner.keep([handle for pair in counted for handle in pair])
-        self.stripes, totals = kept[::2], runner.fetch(kept[1::2], "Counting")
-        self.row_totals = interleave([rows for rows, _ in totals])
-        self.column_totals = np.sum([columns for _, columns in totals], axis=0)
+        groups = deal_words(counts.shape[0], counts.n_stripes())
+        counted = counts.run_stripes([(rows, partial(_with_totals)) for rows in groups])
+        stripes = runner.keep([runner.fields(stripe, _Stripe) for stripe in counted])
+        self.stripes = [stripe.cells for stripe in stripes]
+        totals = runner.fetch([stripe.totals for stripe in stripes], "Counting")
+        self.row_totals = interleave([part.rows for part in totals])
+        self.column_totals = np.sum([part.columns for part in totals], axis=0)
+        del counted
         if weighting == "count":
             return
         rows, columns = self.row_totals / (self.row_totals.sum() or 1), self.column_totals
         if weighting == "tfidf":
             rows, columns = word_counts, columns if context_counts is None else context_counts
-        divisors = [rows[group].astype(np.float64) for group in groups]
-        shared = runner.everywhere(columns.astype(np.float64), weighting == "ppmi")
-        self.stripes = runner.keep(runner.map(_weigh, self.stripes, divisors, *shared, pinned=True))
+        rows, columns = rows.astype(np.float64), runner.share(columns.astype(np.float64))
+        calls = (
+            partial(_weigh, stripe, rows[group], columns, logarithm=weighting == "ppmi")
+            for stripe, group in zip(self.stripes, groups, strict=True)
+        )
+        self.stripes = runner.keep(runner.run(calls, pinned=True))
 
     def require_signal(self) -> None:
         """Refuse weights that are all zero."""
-        if not any(self.runner.fetch(self.runner.map(_has_cells, self.stripes))):
+        found = self.runner.run(partial(_has_cells, stripe) for stripe in self.stripes)
+        if not any(self.runner.fetch(found)):
             raise ValueError(
                 "No word has a context more often than chance predicts, so every PPMI weight is 0. "
                 "Pass several different documents, not one text or copies of it."
             )
 
-    def rows(self, function: Callable[..., np.ndarray], *shared: Any, label: str) -> np.ndarray:
-        """Return ``function(stripe, *shared)`` of every stripe, in vocabulary order."""
-        columns = self.runner.everywhere(*shared)
-        parts = self.runner.map(function, self.stripes, *columns, label=label, pinned=True)
-        return interleave(self.runner.fetch(parts, label))
+    def times(
+        self, product: Callable[[sparse.csr_matrix, T], np.ndarray], factor: T, label: str
+    ) -> np.ndarray:
+        """Return ``product(W, factor)``, worked out stripe by stripe."""
+        factor = self.runner.share(factor)
+        calls = (partial(product, stripe, factor) for stripe in self.stripes)
+        return interleave(self.runner.fetch(self.runner.run(calls, label, pinned=True), label))
 
 
-def _with_totals(stripe: sparse.csr_matrix) -> tuple[sparse.csr_matrix, tuple[np.ndarray, ...]]:
-    totals = (stripe @ np.ones(stripe.shape[1]), stripe.T @ np.ones(stripe.shape[0]))
-    return _like(stripe, stripe.data.astype(np.float32), stripe.indices, stripe.indptr), totals
+def tfidf_rows(corpus: Corpus) -> sparse.csr_matrix:
+    """Return the documents × words matrix of sublinear tf-idf, with rows of unit length."""
+    return TfidfTransformer(sublinear_tf=True).fit_transform(corpus.term_counts)
+
+
+def _with_totals(stripe: sparse.csr_matrix) -> _Stripe:
+    totals = _Totals(stripe @ np.ones(stripe.shape[1]), stripe.T @ np.ones(stripe.shape[0]))
+    cells = _like(stripe, stripe.data.astype(np.float32), stripe.indices, stripe.indptr)
+    return _Stripe(cells, totals)
 
 
 def _has_cells(stripe: sparse.csr_matrix) -> bool:

@@ -1,14 +1,17 @@
 """A corpus's tokenized documents, wherever they live."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from .._core.runner import Handle, Runner
-from .stream import Batch
+from .._core.runner import Handle, Runner, T, dask_runner, is_dask
+from .stream import Batch, offsets_of
 from .tokenizing.containers import pandas_index
+from .tokenizing.partitions import tokenize_partitions
+from .tokenizing.rules import TextRules
+from .tokenizing.tokenizer import tokenize
 from .vocabulary import WordTally, add_tallies, tally_words
 
 
@@ -22,7 +25,7 @@ class Batches:
 
     def __init__(
         self,
-        handles: Sequence[Handle],
+        handles: Sequence[Handle[Batch]],
         sizes: Sequence[tuple[int, int]],
         runner: type[Runner] = Runner,
         index: Any = None,
@@ -41,13 +44,24 @@ class Batches:
 
     @classmethod
     def kept(
-        cls, runner: Runner, handles: Sequence[Handle], index: Any = None, label: str | None = None
+        cls,
+        runner: Runner,
+        handles: Sequence[Handle[Batch]],
+        index: Any = None,
+        label: str | None = None,
     ) -> "Batches":
         """Compute batches once, and leave them where they are."""
         handles = runner.keep(handles)
-        return cls(
-            handles, runner.fetch(runner.map(measure_batch, handles), label), type(runner), index
-        )
+        sizes = runner.fetch(runner.run(partial(measure_batch, one) for one in handles), label)
+        return cls(handles, sizes, type(runner), index)
+
+    @classmethod
+    def read(cls, X: Any, rules: TextRules, n_jobs: int | None, verbose: bool) -> "Batches":
+        """Tokenize the documents `X` where they live: in this process, or on Dask."""
+        if not is_dask(X):
+            return cls.of(tokenize(X, rules, n_jobs, verbose), X)
+        runner = dask_runner(verbose)
+        return cls.kept(runner, tokenize_partitions(runner, X, rules), label="Tokenizing")
 
     def __len__(self) -> int:
         return sum(self.heights)
@@ -56,30 +70,42 @@ class Batches:
         """Leave out the cache, so that equal corpora hash alike in ``Pipeline(memory=…)``."""
         return {name: value for name, value in vars(self).items() if name != "tally"}
 
+    @property
+    def starts(self) -> list[int]:
+        """The number of each batch's first document."""
+        return offsets_of(self.heights)[:-1].tolist()
+
     @cached_property
     def tally(self) -> WordTally:
         """The counts of all words, in a vocabulary or not."""
-        return self.total(tally_words, add_tallies)
+        return self.total(partial(tally_words), add_tallies)
 
-    def total(
-        self, function: Callable[..., Any], add: Callable[[Any, Any], Any], *shared: Any
-    ) -> Any:
-        """Return ``function(batch, *shared)``, added up over the batches where they live."""
+    def run(self, call: partial[T]) -> list[Handle[T]]:
+        """Make `call` on each batch where it lives. The batch is its only positional argument."""
         runner = self.runner()
-        parts = runner.map(function, self.handles, *runner.everywhere(*shared))
-        return runner.fetch([runner.reduce(add, parts)])[0]
+        shared = {name: runner.share(value) for name, value in call.keywords.items()}
+        return runner.run(partial(call.func, batch, **shared) for batch in self.handles)
 
-    def stack(self, function: Callable[..., np.ndarray], like: np.ndarray, *shared: Any) -> Any:
-        """Return the rows that ``function(batch, *shared)`` gives, as one NumPy or Dask array."""
+    def total(self, call: partial[T], add: Callable[[T, T], T]) -> T:
+        """Return the results of `call`, added up over the batches."""
         runner = self.runner()
-        blocks = runner.map(function, self.handles, *runner.everywhere(*shared))
-        return runner.stack(blocks, self.heights, like)
+        return runner.fetch([runner.reduce(add, self.run(call))])[0]
 
-    def apply(self, function: Callable[..., Batch], *shared: Any) -> "Batches":
-        """Return the batches that ``function(batch, *shared)`` makes."""
-        runner = self.runner()
-        handles = runner.map(function, self.handles, *runner.everywhere(*shared))
-        return Batches.kept(runner, handles, self.index)
+    def stack(self, call: partial[np.ndarray], like: np.ndarray) -> Any:
+        """Return the rows that `call` gives for the batches, as one NumPy or Dask array."""
+        return self.runner().stack(self.run(call), self.heights, like)
+
+    def apply(self, call: partial[Batch]) -> "Batches":
+        """Return the batches that `call` makes of these."""
+        return Batches.kept(self.runner(), self.run(call), self.index)
+
+    def coverage(self, vocabulary: Mapping[str, int]) -> Any:
+        """Return the share of each document's tokens that are in `vocabulary`; 0 if it has none."""
+        return self.stack(partial(_coverage, vocabulary=vocabulary), np.empty(0))
+
+    def threads(self, n_jobs: int | None) -> int | None:
+        """Return the threads for one batch. Dask runs a task on each core already."""
+        return n_jobs if self.runner.local else 1
 
     def local(self, feature: str) -> Batch:
         """Return the one local batch, or refuse `feature`, which would gather the partitions."""
@@ -105,10 +131,5 @@ class Batches:
         return Batches([taken], [measure_batch(taken)], index=index)
 
 
-def coverage(batches: Batches, vocabulary: dict[str, int]) -> Any:
-    """Return the share of each document's tokens that are in `vocabulary`; 0 if it has none."""
-    return batches.stack(_coverage, np.empty(0), vocabulary)
-
-
-def _coverage(batch: Batch, vocabulary: dict[str, int]) -> np.ndarray:
+def _coverage(batch: Batch, vocabulary: Mapping[str, int]) -> np.ndarray:
     return batch.known(vocabulary).lengths / np.maximum(batch.stream.lengths, 1)

@@ -8,18 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .._core.runner import Runner
-from .batches import Batches, coverage
+from .._core.checks import check_number, check_option
+from .._core.state import SavedState
+from .batches import Batches
+from .counting.context_counts import ContextCounts
 from .counting.counters import count_matrix, make_counter
 from .counting.sampling import Sampling, keep_probability
-from .counting.shards import Counts, count_documents, count_windows
+from .counting.shards import count_documents, count_windows, sample_batches
 from .stream import Batch, TokenStream, look_up
-from .tokenizing.tokenizer import TextRules
-from .vocabulary import given_words
+from .tokenizing.rules import TextRules, rules_for, upgrade_rules
+from .vocabulary import given_words, index_words
 from .window import DEFAULT_WINDOW, SAMPLED_WINDOW, Window, make_window
 
 
-class Corpus:
+class Corpus(SavedState):
     """Tokenized documents, a vocabulary and window settings.
 
     :class:`CooccurrenceVectorizer` makes one; build it by hand only for text that is already
@@ -62,14 +64,14 @@ class Corpus:
         window_weighting: str | ArrayLike = "uniform",
         direction: str = "both",
     ) -> None:
-        words = given_words(words, "words")
+        words = given_words("words", words)
         self._batches = Batches.of(Batch(_checked_stream(token_ids, offsets, len(words)), words))
-        self._vocabulary = {word: index for index, word in enumerate(words)}
+        self._vocabulary = index_words(words)
         self._window = make_window(window, window_weighting, direction)
-        self._rules, self._n_jobs = {}, None
+        self._rules, self._n_jobs = rules_for(()), None
 
     @classmethod
-    def _assemble(
+    def from_batches(
         cls,
         batches: Batches,
         vocabulary: dict[str, int],
@@ -77,7 +79,10 @@ class Corpus:
         rules: TextRules,
         n_jobs: int | None,
     ) -> "Corpus":
-        """Make a corpus from parts that are known to be valid."""
+        """Make a corpus from parts that are known to be valid.
+
+        :meta private:
+        """
         self = cls.__new__(cls)
         self._batches, self._vocabulary, self._window = batches, vocabulary, window
         self._rules, self._n_jobs = rules, n_jobs
@@ -88,11 +93,14 @@ class Corpus:
 
     def __getitem__(self, rows: Any) -> "Corpus":
         batches = self._batches.take(rows)
-        return self._assemble(batches, self._vocabulary, self._window, self._rules, self._n_jobs)
+        return self.from_batches(batches, self._vocabulary, self._window, self._rules, self._n_jobs)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def _state(self) -> dict[str, Any]:
         """Leave out what was computed on demand, above all the matrix."""
         return {name: value for name, value in vars(self).items() if not hasattr(Corpus, name)}
+
+    def _upgrade(self, state: dict[str, Any], version: int) -> None:
+        upgrade_rules(state, "_rules")
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):
@@ -123,6 +131,34 @@ class Corpus:
         """How many tokens to each side count as context, or ``"document"``."""
         return self._window.size
 
+    @property
+    def window_settings(self) -> Window:
+        """The window's ``size``, ``weighting`` and ``direction``."""
+        return self._window
+
+    @property
+    def text_rules(self) -> TextRules:
+        """How these documents were tokenized. The dict is shared, so leave it unchanged."""
+        return self._rules
+
+    @property
+    def batches(self) -> Batches:
+        """All the tokens, known or not, where they live.
+
+        :meta private:
+        """
+        return self._batches
+
+    @property
+    def n_jobs(self) -> int | None:
+        """The vectorizer's number of threads."""
+        return self._n_jobs
+
+    @property
+    def vocabulary(self) -> dict[str, int]:
+        """Each word's place in `words`. The dict is shared, so leave it unchanged."""
+        return self._vocabulary
+
     @cached_property
     def words(self) -> tuple[str, ...]:
         """The vocabulary, in the order of the rows and columns of the matrices."""
@@ -149,7 +185,7 @@ class Corpus:
     @property
     def coverage(self) -> np.ndarray:
         """The share of each document's tokens that are in the vocabulary; 0 if it has none."""
-        return coverage(self._batches, self._vocabulary)
+        return self._batches.coverage(self._vocabulary)
 
     @cached_property
     def term_counts(self) -> sparse.csr_matrix:
@@ -187,32 +223,60 @@ class Corpus:
             probabilities = rows[:, ids[2:]] / rows.sum(axis=1, keepdims=True)
             return probabilities[0] / probabilities[1]
 
+    def count_contexts(
+        self,
+        *,
+        context: str = "window",
+        order: str | None = None,
+        subsample: float | None = None,
+        seed: int = 0,
+        first_document: int = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> ContextCounts:
+        """Prepare to count each word's contexts, on threads or on Dask.
+
+        An embedder calls :meth:`BaseEmbedder.count_contexts`, which fills in its own settings.
+
+        Parameters
+        ----------
+        context : {"window", "document"}, default="window"
+            Whether the columns are the words in a word's window, or the documents.
+        order : {"direction", "permutation"} or None, default=None
+            Give each side, or each signed distance, a set of columns of its own, from left to
+            right. It needs a numeric window.
+        subsample : float, default=None
+            word2vec's threshold for thinning frequent words. Without it, counts in a numeric
+            window are exact. Pairs in a whole document are always sampled.
+        seed, first_document : int, default=0
+            What is drawn in a document depends only on the seed and on the document's position,
+            counted from `first_document`.
+        n_jobs, verbose
+            As for the embedders.
+        """
+        check_option("context", context, ["window", "document"])
+        check_number("subsample", subsample, 1, others=[None])
+        window = self._window.ordered(order)
+        runner, n_words = self._batches.runner(n_jobs, verbose), len(self._vocabulary)
+        keep = keep_probability(self.word_counts, subsample)
+        sampling = Sampling(keep, window.size == "document" and context == "window", seed)
+        streams = sample_batches(runner, self._batches, self._vocabulary, sampling, first_document)
+        if context == "document":
+            return count_documents(runner, streams, self._batches, n_words)
+        totals = np.array(self._batches.token_totals)
+        sizes = (totals * (np.sum(self.word_counts * keep) / max(totals.sum(), 1))).astype(int)
+        window = Window(SAMPLED_WINDOW) if sampling.shuffle else window
+        return count_windows(runner, streams, sizes, n_words, window)
+
+    def require_local(self, feature: str) -> None:
+        """Refuse `feature` by name if the documents are on Dask, since it would gather them."""
+        self._batches.local(feature)
+
     def _known(self, feature: str) -> TokenStream:
         return self._batches.local(feature).known(self._vocabulary)
 
     def _counter(self, feature: str) -> Any:
         return make_counter(self._known(feature), len(self._vocabulary), self._window)
-
-    def _counts(
-        self,
-        runner: Runner,
-        subsample: float | None,
-        seed: int,
-        context: str = "window",
-        order: str | None = None,
-        first_document: int = 0,
-    ) -> Counts:
-        """Return the counts of each word's contexts in a random view of the corpus.
-
-        They are exact for a numeric window without `subsample`.
-        """
-        keep = keep_probability(self.word_counts, subsample)
-        shuffle = self.window == "document" and context == "window"
-        view = (runner, self._batches, self._vocabulary, Sampling(keep, shuffle, seed))
-        if context == "document":
-            return count_documents(*view, first_document)
-        window = Window(SAMPLED_WINDOW) if shuffle else self._window._replace(order=order)
-        return count_windows(*view, first_document, float(np.sum(self.word_counts * keep)), window)
 
 
 def _checked_stream(token_ids: ArrayLike, offsets: ArrayLike, n_words: int) -> TokenStream:

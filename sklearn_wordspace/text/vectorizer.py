@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from numbers import Integral
 from operator import add
 from typing import Any, Self
@@ -22,11 +23,10 @@ from .._core.checks import (
 from .._core.estimator import TextStep
 from .batches import Batches
 from .corpus import Corpus
-from .reading import read_documents
 from .tokenizing.phrases import MIN_PHRASE_COUNT, count_neighbours, join_phrases, select_phrases
-from .tokenizing.scanner import compose
-from .tokenizing.tokenizer import ACCENT_STRIPPERS, TextRules
-from .vocabulary import automatic_min_count, given_words, rank_words, select_words
+from .tokenizing.rules import TOKEN_RULE, TextRules, spell, upgrade_rules
+from .tokenizing.tokenizer import ACCENT_STRIPPERS
+from .vocabulary import automatic_min_count, given_words, index_words, select_words
 from .window import DEFAULT_WINDOW, make_window
 
 
@@ -142,7 +142,7 @@ class CooccurrenceVectorizer(TextStep):
         """Learn the vocabulary of the documents `X` and return them as a Corpus, in one pass."""
         self._check_parameters()
         rules = self._text_rules()
-        words = None if self.vocabulary is None else given_words(self.vocabulary, "vocabulary")
+        words = None if self.vocabulary is None else given_words("vocabulary", self.vocabulary)
         batches = self._read(X, rules)
         if not len(batches):
             raise ValueError(
@@ -154,7 +154,7 @@ class CooccurrenceVectorizer(TextStep):
         min_count = automatic if self.min_count == "auto" else int(self.min_count)
         if self.phrases is not False and self.phrases is not np.False_:
             rules["phrases"] = self._find_phrases(batches, max(min_count, MIN_PHRASE_COUNT))
-            batches = batches.apply(join_phrases, rules["phrases"])
+            batches = batches.apply(partial(join_phrases, phrases=rules["phrases"]))
         words = words or select_words(
             batches.tally,
             len(batches),
@@ -163,7 +163,7 @@ class CooccurrenceVectorizer(TextStep):
             max_df=self.max_df,
             max_features=self.max_features,
         )
-        self.vocabulary_ = {word: index for index, word in enumerate(words)}
+        self.vocabulary_ = index_words(words)
         self.min_count_ = min_count
         self.text_rules_ = rules
         return self._corpus(batches)
@@ -181,20 +181,21 @@ class CooccurrenceVectorizer(TextStep):
     def _read(self, X: Any, rules: TextRules) -> Batches:
         if isinstance(X, Corpus):
             raise TypeError("X is a Corpus already. Pass it to an embedder, or pass the documents.")
-        return read_documents(X, rules, self.n_jobs, self.verbose)
+        return Batches.read(X, rules, self.n_jobs, self.verbose)
 
     def _corpus(self, batches: Batches) -> Corpus:
         window = make_window(self.window, self.window_weighting, self.direction)
-        return Corpus._assemble(batches, self.vocabulary_, window, self.text_rules_, self.n_jobs)
+        return Corpus.from_batches(batches, self.vocabulary_, window, self.text_rules_, self.n_jobs)
 
     def _find_phrases(self, batches: Batches, min_count: int) -> dict[str, list[str]]:
-        tally = batches.tally
-        places = rank_words(tally, tally.counts >= min_count)
-        vocabulary = {tally.words[place]: index for index, place in enumerate(places)}
-        neighbours = batches.total(count_neighbours, add, vocabulary)
+        frequent = batches.tally.ranked(batches.tally.counts >= min_count)
+        neighbours = batches.total(partial(count_neighbours, vocabulary=frequent.vocabulary), add)
         threshold = 0.5 if self.phrases is True or self.phrases is np.True_ else self.phrases
-        counts, n_tokens = tally.counts[places], sum(batches.token_totals)
-        return select_phrases(neighbours, list(vocabulary), counts, n_tokens, threshold)
+        n_tokens = sum(batches.token_totals)
+        return select_phrases(neighbours, frequent.words, frequent.counts, n_tokens, threshold)
+
+    def _upgrade(self, state: dict[str, Any], version: int) -> None:
+        upgrade_rules(state, "text_rules_")
 
     def _check_parameters(self) -> None:
         make_window(self.window, self.window_weighting, self.direction)
@@ -218,6 +219,7 @@ class CooccurrenceVectorizer(TextStep):
         if self.token_pattern is not None:
             _check_pattern(self.token_pattern)
         return TextRules(
+            token_rule=TOKEN_RULE,
             lowercase=bool(self.lowercase),
             strip_accents=self.strip_accents,
             preprocessor=self.preprocessor,
@@ -246,4 +248,6 @@ def _stop_words(stop_words: Any) -> set[str]:
     words = list(stop_words) if listed else [None]
     if not all(isinstance(word, str) for word in words):
         raise refuse("stop_words", stop_words, "a list of words", ["english", None])
-    return {spelling for word in map(str, words) for spelling in (word, compose(word))}
+    return {
+        spelling for word in map(str, words) for spelling in (word, spell(word, False, TOKEN_RULE))
+    }

@@ -1,12 +1,12 @@
 """Choosing the words that a vectorizer keeps, and their order."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._core.checks import check_words
 from .stream import Batch, Numbering
 
 
@@ -26,6 +26,25 @@ class WordTally(NamedTuple):
         """In how many documents each word occurs."""
         return self.table[1]
 
+    @property
+    def vocabulary(self) -> dict[str, int]:
+        """Each word's place."""
+        return index_words(self.words)
+
+    def take(self, places: np.ndarray) -> "WordTally":
+        """Return the tally of the words at `places`."""
+        return WordTally([self.words[place] for place in places.tolist()], self.table[:, places])
+
+    def ranked(self, kept: np.ndarray) -> "WordTally":
+        """Return the `kept` words in vocabulary order: by falling count, ties alphabetically."""
+        places = np.array(sorted(np.flatnonzero(kept).tolist(), key=self.words.__getitem__), int)
+        return self.take(places[np.argsort(-self.counts[places], kind="stable")])
+
+
+def index_words(words: Sequence[str]) -> dict[str, int]:
+    """Return each word's place."""
+    return dict(zip(words, range(len(words)), strict=True))
+
 
 def tally_words(batch: Batch) -> WordTally:
     """Count the words of one batch."""
@@ -41,12 +60,6 @@ def add_tallies(first: WordTally, second: WordTally) -> WordTally:
     return WordTally(list(numbering.ids), totals)
 
 
-def rank_words(tally: WordTally, kept: np.ndarray) -> list[int]:
-    """Return the places of the `kept` words by falling count, ties alphabetically."""
-    alphabetical = np.array(sorted(np.flatnonzero(kept).tolist(), key=tally.words.__getitem__), int)
-    return alphabetical[np.argsort(-tally.counts[alphabetical], kind="stable")].tolist()
-
-
 def automatic_min_count(n_tokens: int) -> int:
     """A small corpus needs every word; in a large one, rare words cost more than they tell."""
     return 1 if n_tokens < 10_000 else 2 if n_tokens < 300_000 else 3 if n_tokens < 3e6 else 5
@@ -60,7 +73,7 @@ def select_words(
     min_df: float,
     max_df: float,
     max_features: int | None,
-) -> list[str]:
+) -> Sequence[str]:
     """Return the words that pass the limits, in vocabulary order."""
     if not tally.counts.any():
         raise ValueError(
@@ -77,24 +90,16 @@ def select_words(
     if not kept.any():
         fixes = [fix for fix, passed in limits.items() if not passed[tally.counts > 0].all()]
         raise ValueError(f"The vocabulary is empty: every word was pruned. {'. '.join(fixes)}.")
-    return [tally.words[place] for place in rank_words(tally, kept)[:max_features]]
+    return tally.ranked(kept).words[:max_features]
 
 
-def given_words(vocabulary: Any, name: str) -> list[str]:
+def given_words(name: str, vocabulary: Any) -> Sequence[str]:
     """Return the words of a user's list, set or word → index mapping, in index order."""
-    if isinstance(vocabulary, str) or not hasattr(vocabulary, "__iter__"):
-        raise TypeError(f"{name} must be a list of words or a dict; got {vocabulary!r:.60}.")
-    words = list(vocabulary)
-    if wrong := [word for word in words if not isinstance(word, str)]:
-        raise TypeError(f"{name} must hold only strings, but holds {wrong[0]!r:.60}.")
+    words = check_words(name, list(vocabulary) if isinstance(vocabulary, Set) else vocabulary)
+    if not words:
+        raise ValueError(f"{name} is empty. Give it at least one word.")
     if isinstance(vocabulary, Mapping):
         if set(vocabulary.values()) != set(range(len(words))):
             raise ValueError(f"The indices in {name} must be 0 to {len(words) - 1}, each once.")
-        words.sort(key=vocabulary.__getitem__)
-    elif isinstance(vocabulary, Set):
-        words.sort()
-    if not words:
-        raise ValueError(f"{name} is empty. Give it at least one word.")
-    if len(set(words)) < len(words):
-        raise ValueError(f"{name} holds {Counter(words).most_common(1)[0][0]!r} more than once.")
-    return list(map(str.__str__, words))
+        return sorted(words, key=vocabulary.__getitem__)
+    return sorted(words) if isinstance(vocabulary, Set) else words

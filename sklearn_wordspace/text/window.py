@@ -9,6 +9,8 @@ from .._core.checks import check_integer, check_option, refuse
 DEFAULT_WINDOW = 10
 #: With window="document", embedders pair each token with this many random others, twice over.
 SAMPLED_WINDOW = 10
+#: Each position of a permuted window is counted on its own.
+MAX_PERMUTED_WINDOW = 50
 
 
 class Window(NamedTuple):
@@ -19,6 +21,16 @@ class Window(NamedTuple):
     direction: str = "both"
     #: Which sides or positions are counted apart: None, "direction" or "permutation".
     order: str | None = None
+
+    def ordered(self, order: str | None) -> "Window":
+        """Return this window with `order`, if it can have one."""
+        check_option("order", order, ["direction", "permutation", None])
+        if order and self.size == "document":
+            raise ValueError(f"order={order!r} needs a numeric window, not 'document'.")
+        if order == "permutation" and int(self.size) > MAX_PERMUTED_WINDOW:
+            limit = f"at most {MAX_PERMUTED_WINDOW}"
+            raise refuse("With order='permutation', window", self.size, limit)
+        return self._replace(order=order)
 
     @property
     def slots(self) -> list[int]:

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import mutual_info_score
 
 from .._core.threads import serial_blas, spans
 from ..documents.vectorizer import DocumentVectorizer
 from ..embedders.svd import SVDEmbedder
+from ..embedders.weighting import tfidf_rows
 from ..text.batches import Batches
 from ..text.corpus import Corpus
+from ..text.tokenizing.rules import rules_for
 from ..text.vectorizer import CooccurrenceVectorizer
-from ..text.vocabulary import rank_words
 from ..text.window import Window
 
 #: Finding neighbours is quadratic, and more documents than this hardly change the score.
@@ -60,11 +60,11 @@ def topic_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     corpus = X
     if not isinstance(X, Corpus):
         corpus = CooccurrenceVectorizer(min_count=1).fit_transform(X)
-    corpus._batches.local("topic_scorer")
+    corpus.require_local("topic_scorer")
     clusters = np.unique(estimator.predict(X), return_inverse=True)[1]
     rng = np.random.default_rng(0)
     rows = rng.permutation(len(corpus))[:MAX_DOCUMENTS]
-    first, second = _links(corpus._batches.take(rows))
+    first, second = _links(corpus.batches.take(rows))
     clusters = clusters[rows]
     chance = _information(rng.permutation(clusters), first, second)
     cost = mutual_info_score(clusters[first], clusters[first]) + np.log(2)
@@ -77,12 +77,11 @@ def _information(clusters: np.ndarray, first: np.ndarray, second: np.ndarray) ->
 
 def _links(batches: Batches) -> tuple[np.ndarray, np.ndarray]:
     """Return both ends of each link, once in each direction."""
-    shared = rank_words(batches.tally, batches.tally.document_counts > 1)
+    shared = batches.tally.ranked(batches.tally.document_counts > 1).vocabulary
     if not shared:
         raise ValueError("topic_scorer needs documents that share words. Hold out more of them.")
-    vocabulary = {batches.tally.words[place]: index for index, place in enumerate(shared)}
-    corpus = Corpus._assemble(batches, vocabulary, Window("document"), {}, None)
-    spaces = [TfidfTransformer(sublinear_tf=True).fit_transform(corpus.term_counts)]
+    corpus = Corpus.from_batches(batches, shared, Window("document"), rules_for(()), None)
+    spaces = [tfidf_rows(corpus)]
     if (np.diff(corpus.offsets) > 1).any():
         pooler = DocumentVectorizer(weighting="tfidf", normalize=True)
         spaces.append(

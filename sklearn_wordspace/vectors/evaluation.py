@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .formats.lines import FilePath
+from .._core.files import FilePath
 from .formats.questions import read_analogies, read_word_pairs
 from .neighbours import inverse_norms, nearest_rows, unit_rows
 from .spelling import compose, fold

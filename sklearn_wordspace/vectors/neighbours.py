@@ -11,15 +11,22 @@ _TILE_SIZE = 1 << 18
 _RUN = 256
 
 
+def row_norms(matrix: np.ndarray) -> np.ndarray:
+    """Return each row's length, in float64."""
+    return np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))
+
+
 def inverse_norms(matrix: np.ndarray) -> np.ndarray:
     """Return 1 / length for each row, and 0 for a row of zeros."""
-    norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))
+    norms = row_norms(matrix)
     return np.divide(1.0, norms, out=np.zeros_like(norms), where=norms > 0)
 
 
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """Scale each row to length 1, in float64. A row of zeros stays as it is."""
-    return matrix * inverse_norms(matrix)[:, None]
+def unit_rows(matrix: np.ndarray, in_place: bool = False) -> np.ndarray:
+    """Scale each row to length 1, in a float64 copy or `in_place`. A row of zeros stays so."""
+    units, norms = matrix if in_place else matrix.astype(np.float64), row_norms(matrix)
+    units /= np.where(norms > 0, norms, 1).astype(units.dtype)[:, None]
+    return units
 
 
 def nearest_rows(
@@ -40,7 +47,7 @@ def nearest_rows(
                 dots = units[task] @ matrix[tile].T
             _keep_best(dots, scales[tile], tile.start, rows[task], cosines[task])
 
-    with serial_blas():
+    with serial_blas(wait=False):
         list(thread_map(search, spans(len(units), _QUERIES_PER_TASK)))
     rows[~units.any(axis=1)] = -1
     order = np.lexsort((rows, -cosines))

@@ -4,13 +4,15 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from ..text.tokenizing.rules import TOKEN_RULE, spell
+
 # Fuzzy matching is slow, and vocabularies list their frequent words first.
 _FUZZY_CANDIDATES = 30_000
 
 
 def compose(word: str) -> str:
-    """Map the normal forms of a word to one string."""
-    return unicodedata.normalize("NFC", word)
+    """Map the spellings of a word to one string, keeping its case."""
+    return spell(word, False, TOKEN_RULE)
 
 
 def fold(word: str) -> str:

@@ -1,27 +1,9 @@
-"""Checks on the words and the matrix of a `WordVectors`."""
+"""Checks on the matrix of a `WordVectors`."""
 
-from collections import Counter
-from collections.abc import Iterable
-from numbers import Integral
+import mmap
 
 import numpy as np
 from numpy.typing import ArrayLike
-
-
-def check_words(words: Iterable[str]) -> tuple[str, ...]:
-    """Return `words` as a tuple of distinct plain strings."""
-    if isinstance(words, str | bytes | set | frozenset):
-        raise TypeError(f"words must be a list with a word per row, not a {type(words).__name__}.")
-    words = tuple(words)
-    if set(map(type, words)) - {str}:
-        for row, word in enumerate(words):
-            if not isinstance(word, str):
-                raise TypeError(f"words[{row}] is {word!r}, not a string. Convert it with str().")
-        words = tuple(map(str, words))
-    if len(set(words)) < len(words):
-        word, count = Counter(words).most_common(1)[0]
-        raise ValueError(f"words must be distinct, but {word!r} occurs {count} times. Keep one.")
-    return words
 
 
 def check_matrix(matrix: ArrayLike, words: tuple[str, ...], *, copy: bool) -> np.ndarray:
@@ -50,14 +32,5 @@ def check_matrix(matrix: ArrayLike, words: tuple[str, ...], *, copy: bool) -> np
 
 def _is_read_only_map(array: object) -> bool:
     while isinstance(array, np.ndarray):
-        if isinstance(array, np.memmap) and array.mode == "r":
-            return True
         array = array.base
-    return False
-
-
-def check_count(value: int, name: str) -> int:
-    """Return `value` if it is a whole number of at least 1."""
-    if not isinstance(value, Integral) or value < 1:
-        raise ValueError(f"{name} must be a whole number of at least 1, got {value!r}.")
-    return int(value)
+    return isinstance(array, mmap.mmap) and memoryview(array).readonly

@@ -7,18 +7,21 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._core.checks import check_integer, check_words
+from .._core.files import FilePath
+from .._core.state import SavedState
+from ..text.vocabulary import index_words
 from .evaluation import Evaluation, score_analogies, score_word_pairs
 from .formats.dispatch import read_vectors, write_vectors
-from .formats.lines import FilePath
 from .neighbours import inverse_norms, nearest_rows, unit_rows
 from .spelling import unknown_word_error
-from .validation import check_count, check_matrix, check_words
+from .validation import check_matrix
 
 Term = str | np.ndarray
 Neighbours = list[tuple[str, float]]
 
 
-class WordVectors:
+class WordVectors(SavedState):
     """A vector for each word, with queries, evaluation and files. Immutable.
 
     A word whose vector is all zeros had no context. It neither is nor has a neighbour, and its
@@ -54,14 +57,14 @@ class WordVectors:
         self._fill(words, matrix, copy=True)
 
     def _fill(self, words: Iterable[str], matrix: ArrayLike, *, copy: bool) -> Self:
-        words = check_words(words)
+        words = check_words("words", words)
         vars(self).update(words=words, matrix=check_matrix(matrix, words, copy=copy))
         return self
 
-    def __getstate__(self) -> dict[str, Any]:
+    def _state(self) -> dict[str, Any]:
         return {"words": self.words, "matrix": self.matrix}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def _restore(self, state: dict[str, Any]) -> None:
         self._fill(state["words"], state["matrix"], copy=False)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -95,7 +98,7 @@ class WordVectors:
     @cached_property
     def vocabulary(self) -> dict[str, int]:
         """Each word's row in `matrix`. The dict is shared, so leave it unchanged."""
-        return dict(zip(self.words, range(len(self)), strict=True))
+        return index_words(self.words)
 
     @cached_property
     def _inverse_norms(self) -> np.ndarray:
@@ -195,7 +198,8 @@ class WordVectors:
         -------
         Evaluation
         """
-        top = slice(check_count(max_words, "max_words"))
+        check_integer("max_words", max_words, 1)
+        top = slice(max_words)
         return score_analogies(path, encoding, self.words[top], self.matrix[top], ignore_case)
 
     def evaluate_word_pairs(
@@ -208,10 +212,12 @@ class WordVectors:
     ) -> Evaluation:
         """Measure Spearman's correlation between `similarity` and a file of rated word pairs.
 
-        Each line holds two words and a number. The parameters and the result are those of
+        Each line holds two words and a number, or more columns under a row of names. The
+        parameters and the result are those of
         `evaluate_analogies`.
         """
-        top = slice(check_count(max_words, "max_words"))
+        check_integer("max_words", max_words, 1)
+        top = slice(max_words)
         return score_word_pairs(path, encoding, self.words[top], self.matrix[top], ignore_case)
 
     @classmethod
@@ -224,7 +230,7 @@ class WordVectors:
         encoding: str = "utf-8",
         errors: str = "strict",
     ) -> Self:
-        """Read a vector file, plain or gzipped. Nothing in it is ever run as code.
+        """Read a vector file, plain or compressed. Nothing in it is ever run as code.
 
         Parameters
         ----------
@@ -234,7 +240,8 @@ class WordVectors:
         mmap : bool, default=False
             Map a "wordspace" file's matrix into memory, so that processes share one copy.
         encoding, errors : str
-            How to decode the words of the other formats, as for `bytes.decode`.
+            How to decode the words of the other formats, as for `bytes.decode`. A byte-order mark
+            overrules `encoding`.
 
         Examples
         --------
@@ -253,7 +260,7 @@ class WordVectors:
         Parameters
         ----------
         path : str or path-like
-            A name that ends in ``.gz`` is gzipped.
+            A name that ends in ``.gz``, ``.bz2``, ``.xz`` or ``.zst`` is compressed.
         format : {"wordspace", "word2vec", "word2vec-binary", "glove"}, optional
             By default "word2vec" for ``.txt`` and ``.vec``, "word2vec-binary" for ``.bin``, and
             otherwise "wordspace", an ``.npz`` archive and the only one that takes any word.
@@ -261,7 +268,7 @@ class WordVectors:
         write_vectors(path, format, self.words, self.matrix)
 
     def _search(self, queries: list[tuple[list[Term], list[Term]]], topn: int) -> list[Neighbours]:
-        topn = check_count(topn, "topn")
+        check_integer("topn", topn, 1)
         targets = np.zeros((len(queries), self.matrix.shape[1]))
         asked = []
         for target, (positive, negative) in zip(targets, queries, strict=True):
@@ -269,7 +276,7 @@ class WordVectors:
                 raise ValueError("The query is empty. Give at least one word or vector.")
             target += sum(map(self._vector, positive)) - sum(map(self._vector, negative))
             asked.append({self._row(term) for term in positive + negative if isinstance(term, str)})
-        depth = topn + max(map(len, asked), default=0)
+        depth = int(topn) + max(map(len, asked), default=0)
         rows, cosines = nearest_rows(self.matrix, self._inverse_norms, targets, depth)
         return [
             [

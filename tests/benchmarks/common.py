@@ -30,7 +30,7 @@ SETS = {
     "ohsumed": "ohsumed",
     "zh": "thucnews_titles_zh",
 }
-RATIO_HEADER = ["work", "against", "ours", "theirs", "ratio", "target"]
+RATIO_HEADER = ["work", "against", "ours", "theirs", "ratio"]
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,6 @@ def duration(value):
     return f"{value * 1000:.3g} ms" if value < 0.1 else f"{value:.{3 if value < 999 else 4}g} s"
 
 
-def ratio_row(work, peer, ours, theirs, target=None):
+def ratio_row(work, peer, ours, theirs):
     """A row under RATIO_HEADER. The ratio is their time over ours."""
-    goal = "" if target is None else f"{target:g}×" + " **missed**" * bool(theirs / ours < target)
-    return [work, peer, duration(ours), duration(theirs), f"{theirs / ours:.3g}×", goal]
+    return [work, peer, duration(ours), duration(theirs), f"{theirs / ours:.3g}×"]

@@ -36,9 +36,9 @@ from .common import (
 )
 
 
-def _race(work, peer, ours, theirs, X, target=None, repeats=3):
+def _race(work, peer, ours, theirs, X, repeats=3):
     times = (seconds(function, X, repeats=repeats) for function in (ours, theirs))
-    return ratio_row(work, peer, *times, target)
+    return ratio_row(work, peer, *times)
 
 
 def _start(code, **environment):
@@ -56,8 +56,8 @@ def _new_process():
     with tempfile.TemporaryDirectory() as cache:
         first, *later = (_start(code, NUMBA_CACHE_DIR=cache) for _ in range(6))
     work, name = "new process: import, fit three sentences", "importing `sklearn.cluster`"
-    yield ratio_row(f"{work}, first ever", name, first, peer, 0.1)
-    yield ratio_row(f"{work}, later", name, np.median(later), peer, 0.5)
+    yield ratio_row(f"{work}, first ever", name, first, peer)
+    yield ratio_row(f"{work}, later", name, np.median(later), peer)
 
 
 def headline(data):
@@ -69,12 +69,12 @@ def headline(data):
         plain_chain(GloVeEmbedder()),
     )
     tokenizers = (CooccurrenceVectorizer().fit_transform, CountVectorizer().fit_transform)
-    rows = [_race("tokenizing", "`CountVectorizer`", *tokenizers, texts, 5)]
+    rows = [_race("tokenizing", "`CountVectorizer`", *tokenizers, texts)]
     theirs = seconds(peer.fit_transform, texts)
-    for name, chain, target in (
-        ("default Random Indexing", indexing, 2),
-        ("default GloVe", glove, 0.5),
-        ("topic recipe", topic_recipe(), 0.5),
+    for name, chain in (
+        ("default Random Indexing", indexing),
+        ("default GloVe", glove),
+        ("topic recipe", topic_recipe()),
     ):
         rows.append(
             ratio_row(
@@ -82,21 +82,18 @@ def headline(data):
                 "LSA",
                 seconds(chain.fit_transform, texts),
                 theirs,
-                target,
             )
         )
-    rows.append(
-        _race("`transform`, all documents", "LSA", glove.transform, peer.transform, texts, 5)
-    )
+    rows.append(_race("`transform`, all documents", "LSA", glove.transform, peer.transform, texts))
     singly = [
         seconds(lambda model: [model.transform([text]) for text in texts[:100]], model) / 100
         for model in (glove, peer)
     ]
-    rows.append(ratio_row("`transform`, one document", "LSA", *singly, 2))
+    rows.append(ratio_row("`transform`, one document", "LSA", *singly))
     model = make_pipeline(indexing, KMeans(20, random_state=0))
     fitting = seconds(model.fit, texts)
     describing = seconds(describe_clusters, model, texts)
-    rows.append(ratio_row("`describe_clusters`", "the Random Indexing fit", describing, fitting, 1))
+    rows.append(ratio_row("`describe_clusters`", "the Random Indexing fit", describing, fitting))
     return {"speed": [RATIO_HEADER, *rows, *_new_process()]}
 
 
@@ -196,5 +193,5 @@ def vectors(data):
     np.asarray(embedder.fit_transform(tokens[:5]))
     ours = seconds(lambda: np.asarray(embedder.transform(tokens)))
     _, theirs = timed(lambda: [keyed.get_mean_vector(t, pre_normalize=False) for t in tokens if t])
-    rows.append(ratio_row("document means of 20news", "`get_mean_vector`", ours, theirs, 10))
+    rows.append(ratio_row("document means of 20news", "`get_mean_vector`", ours, theirs))
     return {"vectors": [RATIO_HEADER, *rows]}

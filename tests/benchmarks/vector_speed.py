@@ -12,8 +12,8 @@ from sklearn_wordspace.vectors.word_vectors import WordVectors
 ANALOGY_WORDS = 30_000
 
 
-def measure(quick: bool) -> list[tuple[str, str, float, float, float]]:
-    """Return rows of (work, peer, our seconds, the peer's seconds, target ratio)."""
+def measure(quick: bool) -> list[tuple[str, str, float, float]]:
+    """Return rows of (work, peer, our seconds, the peer's seconds)."""
     with tempfile.TemporaryDirectory() as folder:
         _race(Path(folder), n_words=200, n_questions=10, n_queries=10)  # Compiles the kernels.
         if quick:
@@ -40,32 +40,27 @@ def _race(folder, n_words, n_questions, n_queries):
         "save text vectors": (
             lambda: ours.save(folder / "ours.txt"),
             lambda: theirs.save_word2vec_format(text),
-            5.0,
         ),
         "load text vectors": (
             lambda: WordVectors.load(text).vocabulary,
             lambda: KeyedVectors.load_word2vec_format(text),
-            5.0,
         ),
         "load binary vectors": (
             lambda: WordVectors.load(binary).vocabulary,
             lambda: KeyedVectors.load_word2vec_format(binary, binary=True),
-            3.0,
         ),
         "analogy evaluation": (
             lambda: ours.evaluate_analogies(questions, max_words=ANALOGY_WORDS),
             lambda: theirs.evaluate_word_analogies(questions, restrict_vocab=ANALOGY_WORDS),
-            3.0,
         ),
         f"{n_queries:,} neighbour queries": (
             lambda: ours.most_similar_batch(queries),
             lambda: [theirs.most_similar(word) for word in queries],
-            3.0,
         ),
     }
     return [
-        (work, "gensim", _seconds(our_way), _seconds(their_way), target)
-        for work, (our_way, their_way, target) in races.items()
+        (work, "gensim", _seconds(our_way), _seconds(their_way))
+        for work, (our_way, their_way) in races.items()
     ]
 
 

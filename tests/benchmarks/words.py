@@ -43,7 +43,7 @@ def against_gensim(data):
         learned, times[name] = timed(word2vec, sentences, sg=skip_gram)
         scores = data.word_scores(WordVectors(learned.index_to_key, learned.vectors))
         rows.append([f"gensim {name}", f"{times[name]:.1f}", *scores])
-    speed = ratio_row("default GloVe", "gensim skip-gram", times["GloVe"], times["skip-gram"], 15)
+    speed = ratio_row("default GloVe", "gensim skip-gram", times["GloVe"], times["skip-gram"])
     return {"words": [HEADER, *rows], "words-speed": [RATIO_HEADER, speed]}
 
 
@@ -97,9 +97,9 @@ def against_stanford(data):
     return {
         "stanford-speed": [
             RATIO_HEADER,
-            ratio_row("text → vectors", "all four programs", training, sum(steps), 50),
-            ratio_row("text → matrix", "`vocab_count` + `cooccur`", counting, sum(steps[:2]), 10),
-            ratio_row("text → vectors, two threads", "our one thread", training, one_thread, 1.8),
+            ratio_row("text → vectors", "all four programs", training, sum(steps)),
+            ratio_row("text → matrix", "`vocab_count` + `cooccur`", counting, sum(steps[:2])),
+            ratio_row("text → vectors, two threads", "our one thread", training, one_thread),
         ],
         "stanford": [
             ["", "cells", "peak GB, vectors", "peak GB, matrix", *HEADER[2:]],

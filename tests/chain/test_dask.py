@@ -18,11 +18,13 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 
 from sklearn_wordspace import (
+    BaseEmbedder,
     CooccurrenceVectorizer,
     DocumentVectorizer,
     GloVeEmbedder,
     RandomIndexingEmbedder,
     SVDEmbedder,
+    WordVectors,
 )
 from sklearn_wordspace.text.counting import shards
 from tests.samples import topical_documents
@@ -66,11 +68,10 @@ def test_vocabulary_and_counts_equal_the_local_ones(monkeypatch, shard_tokens, s
     spread = CooccurrenceVectorizer(**settings).fit_transform(bag_of(TEXTS))
     assert (spread.words, len(spread)) == (local.words, len(local))
     assert_array_equal(spread.coverage.compute(), local.coverage)
-    source = spread._counts(spread._batches.runner(), None, 0)
+    source = spread.count_contexts()
     assert (len(source.counters) > 1) == (shard_tokens == 3000)
-    stripes = source.runner.fetch(source.map_rows(lambda stripe: stripe, source.deal_words(3)))
-    for group, stripe in enumerate(stripes):
-        assert_allclose(stripe.toarray(), local.cooccurrence[group::3].toarray(), rtol=1e-12)
+    counts = source.map_rows(lambda rows, factor: rows.toarray() * factor, factor=2)
+    assert_allclose(counts, 2 * local.cooccurrence.toarray(), rtol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -84,6 +85,25 @@ def test_random_indexing_agrees_with_the_local_fit(client, settings, window):
     assert isinstance(features, dask.array.Array) and features.chunks[0] == (1, 249, 150, 202)
     assert_allclose(features.compute(), expected, atol=1e-4)
     assert_allclose(chain.transform(TEXTS), expected, atol=1e-4)
+
+
+class Outsider(BaseEmbedder):
+    """An embedder that uses only what the manual offers."""
+
+    def __init__(self, subsample=0.01, random_state=0):
+        self.subsample, self.random_state = subsample, random_state
+
+    def _embed(self, corpus):
+        counts = self.count_contexts(corpus)
+        return WordVectors(corpus.words, counts.map_rows(lambda rows: rows[:, :5].toarray()))
+
+
+def test_an_outside_embedder_gets_thinning_and_dask(client):
+    local, whole = (Outsider(t).fit(TEXTS).vectors_.matrix for t in (0.01, None))
+    exact = CooccurrenceVectorizer().fit_transform(TEXTS).cooccurrence
+    assert_array_equal(whole, exact[:, :5].toarray())
+    assert local.sum() < 0.8 * whole.sum()
+    assert_array_equal(Outsider().fit(bag_of(TEXTS)).vectors_.matrix, local)
 
 
 def test_a_series_runs_on_the_default_scheduler():

@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import io
+import lzma
 import sys
 
 import pytest
@@ -10,7 +12,7 @@ LINES = ["café au lait", "", "a\u2028b\x85c\x0cd\x1ce", "猫"]
 TEXT = "\n".join(LINES) + "\n"
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
@@ -20,6 +22,7 @@ TEXT = "\n".join(LINES) + "\n"
         (TEXT.replace("\n", "\r\n"), "utf-8"),
         (TEXT.replace("\n", "\r"), "utf-8"),
         (TEXT, "utf-16"),
+        (TEXT, "utf-32"),
         (TEXT, "gb18030"),
     ],
 )
@@ -36,9 +39,8 @@ def test_files_as_people_save_them(tmp_path, monkeypatch, text, encoding, pack):
     ("data", "message"),
     [
         ("café".encode("cp1252"), "corpus.txt.*--encoding"),
-        ("plain".encode("utf-16"), "corpus.txt.*--encoding"),
         ("plain".encode("utf-16-le"), "corpus.txt.*NUL.*--encoding"),
-        (gzip.compress(b"some text\n")[:-6], "corpus.txt.*gzip data is damaged"),
+        (gzip.compress(b"some text\n")[:-6], "corpus.txt.*compressed data is damaged"),
         (b"\n \n", "no text in .*corpus.txt"),
     ],
 )
@@ -46,6 +48,12 @@ def test_what_is_not_text_is_refused(tmp_path, data, message):
     (tmp_path / "corpus.txt").write_bytes(data)
     with pytest.raises(ValueError, match=message):
         list(Source(str(tmp_path / "corpus.txt"), "utf-8"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-8"])
+def test_a_byte_order_mark_names_the_encoding(tmp_path, encoding):
+    (tmp_path / "corpus").write_bytes(f"\ufeff{TEXT}".encode(encoding))
+    assert list(Source(str(tmp_path / "corpus"), "utf-8")) == LINES
 
 
 def test_a_folder_has_a_document_in_each_visible_file(tmp_path):

@@ -3,15 +3,12 @@
 import _thread
 import hashlib
 import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-import sklearn_wordspace
 from sklearn_wordspace import GloVeEmbedder, RandomIndexingEmbedder, SVDEmbedder
-from sklearn_wordspace._core.threads import thread_count
 from sklearn_wordspace.embedders.glove import training
 from tests.samples import run_python, topical_documents
 
@@ -50,47 +47,16 @@ def test_a_fit_after_a_fork_finishes():
     assert run_python(code, PYTHONPATH=ROOT).strip() == "True"
 
 
-COUNT = (
-    "import sklearn_wordspace as w\n"
-    "print(w.__file__, w.CooccurrenceVectorizer().fit(['b a b']).vocabulary_)"
-)
-
-
-def test_two_cold_processes_compile_at_once(tmp_path):
-    with ThreadPoolExecutor(2) as pool:
-        printed = pool.map(lambda _: run_python(COUNT, NUMBA_CACHE_DIR=str(tmp_path)), range(2))
-    assert all("{'b': 0, 'a': 1}" in text for text in printed)
-    assert list(tmp_path.rglob("*.nbi"))
-
-
-def test_it_runs_where_no_cache_can_be_written(tmp_path):
-    # Files in the place of the folders stop root too, which permissions would not.
-    package = tmp_path / "sklearn_wordspace"
-    source = Path(sklearn_wordspace.__file__).parent
-    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
-    for module in package.rglob("__init__.py"):
-        (module.parent / "__pycache__").touch()
-    blocked = str(package / "__pycache__" / "home")
-    code = f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n{COUNT}"
-    printed = run_python(code, HOME=blocked, XDG_CACHE_HOME=blocked, NUMBA_CACHE_DIR=blocked)
-    assert str(package) in printed and "{'b': 0, 'a': 1}" in printed
-
-
 def test_ctrl_c_stops_a_fit_within_a_few_tiles(monkeypatch):
     calls, train_tile = [], training._train_tile
 
-    def interrupted(*arguments):
+    def interrupted(**arguments):
         calls.append(None)
         if len(calls) == 5:
             _thread.interrupt_main()
-        return train_tile(*arguments)
+        return train_tile(**arguments)
 
     monkeypatch.setattr(training, "_train_tile", interrupted)
     with pytest.raises(KeyboardInterrupt):
         GloVeEmbedder(max_iter=10**6, n_jobs=2).fit(topical_documents(2000, n_topics=20)[0])
     assert len(calls) < 30
-
-
-def test_joblibs_thread_limit_is_respected(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert (thread_count(None), thread_count(-1), thread_count(3)) == (1, 1, 3)

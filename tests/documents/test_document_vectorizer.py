@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -73,11 +75,13 @@ def test_partial_fits_equal_one_fit(settings):
     assert_allclose(model.transform(embedded), expected, atol=1e-5)
 
 
-def test_partial_fit_counts_words_whose_vectors_come_later():
+def test_partial_fit_keeps_a_word_only_once_it_has_a_vector():
     early, late = WordVectors(["a"], [[1, 0]]), WordVectors(["a", "b"], np.eye(2))
-    model = DocumentVectorizer().partial_fit(PretrainedEmbedder(early).fit_transform(["a b b b"]))
-    assert_allclose(model.mean_, [1, 0])
-    model.partial_fit(PretrainedEmbedder(late).fit_transform(["a"]))
+    first = PretrainedEmbedder(early).fit_transform(["a b b hunter2"])
+    model = DocumentVectorizer().partial_fit(first)
+    assert model.vocabulary_ == {"a": 0} and b"hunter2" not in pickle.dumps(model)
+    model.partial_fit(PretrainedEmbedder(late).fit_transform(["a b b b"]))
+    assert model.vocabulary_ == {"a": 0, "b": 1}
     assert_allclose(model.mean_, [0.4, 0.6])
 
 

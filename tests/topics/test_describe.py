@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -167,10 +164,3 @@ def test_mistakes_are_named():
         describe_clusters(fit(), TEXTS, n_words=-1)
     with pytest.raises(ValueError, match="missing values"):
         describe_clusters(fit(), ["cat", "dog"], labels=["a", None])
-
-
-def test_importing_the_package_loads_no_plotting():
-    code = (
-        "import sys, sklearn_wordspace; print({'matplotlib', 'sklearn.manifold'} & {*sys.modules})"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

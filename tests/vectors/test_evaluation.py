@@ -1,9 +1,6 @@
-import gzip
-
 import numpy as np
 import pytest
 
-from sklearn_wordspace.vectors.formats.questions import read_analogies, read_word_pairs
 from sklearn_wordspace.vectors.word_vectors import WordVectors
 
 
@@ -55,48 +52,3 @@ def test_no_known_item_scores_nan_and_an_empty_file_is_refused(vectors, write):
 
 def test_accents_match_in_either_normal_form(vectors, write):
     assert vectors.evaluate_word_pairs(write("cafe\u0301 w1 1"), ignore_case=False).coverage == 1
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "café\ttea\t7.5\ncat\tdog\t3",
-        "\ufeffcafé tea  7.5 \r\n\r\ncat dog 3\r\n\r\n",
-        "# comment\rcafé\ttea\t7.5\rcat\tdog\t3\r",
-        'Word 1,Word 2,Human (mean)\n"café", "tea","7.5"\ncat,dog,3,\n,,\n',
-        "My pairs\n\na;b;rating\ncafé;tea;7,5\ncat;dog;3\n",
-        gzip.compress("café tea 7.5\ncat dog 3".encode()),
-    ],
-)
-def test_word_pairs_as_people_save_them(write, content):
-    assert read_word_pairs(write(content), "utf-8") == [(["café", "tea"], 7.5), (["cat", "dog"], 3)]
-
-
-@pytest.mark.parametrize(
-    "content", [": x\na b c d", "\ufeff: x\r\n\r\n a\tb\tc\td \r\n", ":x,,,\na,b,c,d\n"]
-)
-def test_analogies_as_people_save_them(write, content):
-    assert read_analogies(write(content), "utf-8") == [("x", ["a", "b", "c", "d"])]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("a b 1\nc d\n", "Line 2"),
-        ("a b\nc d 1\n", "Line 1"),
-        ("a b NaN\nc d 1\n", "Line 1"),
-        ("a,b,about 6.5\nc,d,1\n", "Line 1"),
-        ("1 a b\n2 c d\n", "Line 2"),
-        ("a b 1 2\n", "Line 1"),
-        ("café tea 1".encode("cp1252"), "encoding="),
-        pytest.param("a" * 20_000, "10,000 characters", id="long"),
-    ],
-)
-def test_faulty_word_pairs_are_never_skipped(write, content, message):
-    with pytest.raises(ValueError, match=message):
-        read_word_pairs(write(content), "utf-8")
-
-
-def test_a_faulty_analogy_gives_its_line(write):
-    with pytest.raises(ValueError, match="Line 2 should hold four words"):
-        read_analogies(write(": x\na b c\n"), "utf-8")

@@ -1,29 +1,39 @@
-"""GloVe (Pennington, Socher and Manning, 2014)."""
+"""The estimator for GloVe."""
 
 import math
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import Any, Self
 
 import numpy as np
 
-from ..._core.checks import check_flag, check_integer, check_number, check_option
-from ..._core.random import derive_seed, draw_seed
+from ..._core.checks import (
+    MAX_COMPONENTS,
+    check_flag,
+    check_integer,
+    check_number,
+    check_option,
+    check_words,
+)
+from ..._core.random import draw_seed
 from ..._core.runner import Runner, progress
 from ...text.corpus import Corpus
-from ...text.counting.sampling import automatic_threshold
-from ...text.counting.shards import stored_counts
+from ...text.counting.context_counts import stored_counts
 from ...text.stream import look_up
-from ...text.vocabulary import given_words
+from ...text.tokenizing.rules import rules_for
+from ...vectors.neighbours import row_norms
 from ...vectors.word_vectors import WordVectors
 from .. import shaping
-from ..base import MAX_COMPONENTS, BaseEmbedder, require_room, resolve
+from ..base import BaseEmbedder, require_room, resolve
 from ..pretrained import given_vectors
+from . import tuning
 from .descent import Solver
 from .given_counts import check_cooccurrence
 from .parameters import Given, Side
 from .tiles import Loss
+from .topicality import topicality
 from .training import Penalty, Trainer
+from .warm_start import Learned, Succession, guess_totals
 
 
 class GloVeEmbedder(BaseEmbedder):
@@ -74,7 +84,8 @@ class GloVeEmbedder(BaseEmbedder):
         How firmly those words are held near `initial_vectors`, as the weight of a penalty on the
         squared distance. Try 1 to 100; rare words are held more firmly than frequent ones.
     warm_start : bool, default=False
-        Start from the previous fit. Words are matched by name, so the vocabulary may change.
+        Go on from the previous fit. New words are added and no word is lost. A known word moves in
+        proportion to how much of it the new text has, compared with the earlier text.
     random_state : int, RandomState or None, default=None
         One value gives the same bits for any `n_jobs`, in any process.
     n_jobs : int, default=None
@@ -92,6 +103,8 @@ class GloVeEmbedder(BaseEmbedder):
         b and c.
     squared_gradients_ : ndarray of shape (2, n_words)
         AdaGrad's sums for words and for contexts, from which `warm_start` goes on.
+    word_totals_ : ndarray of shape (n_words,)
+        Each word's row total plus its column total; after `warm_start`, the largest of any fit.
     loss_curve_ : list of float
         For each epoch, the loss without its penalties, divided by the number of observed cells.
     weight_floor_ : float
@@ -167,53 +180,69 @@ class GloVeEmbedder(BaseEmbedder):
             Later text is lowercased only if all the names are in lower case.
         """
         self._check_parameters()
-        if isinstance(words, Set):
-            raise TypeError("words must name the rows in order, but a set has none. Pass a list.")
         if words is None and hasattr(matrix, "iloc"):
             words = map(str, matrix.index)
         matrix = check_cooccurrence(matrix)
         n_words = matrix.shape[0]
-        words = given_words(map(str, range(n_words)) if words is None else words, "words")
+        words = check_words("words", map(str, range(n_words)) if words is None else words)
         if len(words) != n_words:
             raise ValueError(f"words has {len(words)} entries, but the matrix has {n_words} rows.")
         given, seed = self._starting_values(words), draw_seed(self.random_state)
         counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
-        combined = self._train(Trainer(counts, self._loss(), self.negative, seed), *given)
+        learned = self._train(Trainer(counts, self._loss(), self.negative, seed), words, *given)
+        if earlier := self._earlier():
+            learned = Succession(earlier, learned).learned
         self.subsample_, self.rescale_ = None, False
-        self.vectors_ = WordVectors(words, combined)
-        self.text_rules_ = {"lowercase": all(word == word.lower() for word in words)}
+        self.vectors_ = WordVectors(learned.names, self._keep(learned))
+        self.text_rules_ = rules_for(learned.names)
         return self
 
     def _embed(self, corpus: Corpus) -> WordVectors:
         given, seed = self._starting_values(corpus.words), draw_seed(self.random_state)
         n_tokens = int(corpus.word_counts.sum())
-        subsample = resolve(self.subsample, automatic_threshold(n_tokens))
-        counts = corpus._counts(self._runner(corpus), subsample, derive_seed(seed, "sample"))
-        trainer = Trainer(counts, self._loss(), self.negative, seed)
-        del counts
-        # Topics are the strongest directions, and are learned first.
-        matrix = self._train(trainer, *given, least_epochs=4 if corpus.window == "document" else 10)
+        trainer = Trainer(self.count_contexts(corpus, seed=seed), self._loss(), self.negative, seed)
+        topical = corpus.window == "document"
+        least_epochs = tuning.DOCUMENT_EPOCHS if topical else tuning.WINDOW_EPOCHS
+        learned = self._train(trainer, corpus.words, *given, least_epochs)
+        earlier = self._earlier()
+        succession = Succession(earlier, learned) if earlier else None
+        names, _, _, totals = kept = succession.learned if succession else learned
+        matrix = self._keep(kept)
+        enough = n_tokens >= shaping.LEAST_TOKENS or (earlier is not None and self.rescale_)
         departs = self.negative > 0 and self.initial_vectors is None
-        self.subsample_ = subsample
-        self.rescale_ = bool(resolve(self.rescale, departs and n_tokens >= shaping.LEAST_TOKENS))
+        self.rescale_ = bool(resolve(self.rescale, departs and enough))
         if self.rescale_:
-            shaping.rescale(corpus, matrix, trainer.row_totals + trainer.column_totals, self.n_jobs)
-        return WordVectors(corpus.words, matrix)
+            shaping.center(matrix, totals)
+            if topical:  # Levelling sharpens topics but costs analogies.
+                shaping.level(matrix, totals, tuning.LEVEL_SHARE)
+            lengths = topicality(corpus, matrix[: len(corpus.words)], self.n_jobs)
+            if earlier and succession:
+                before = shaping.mean_one(row_norms(self.vectors_.matrix), earlier.totals)
+                lengths = succession.blend(before, shaping.mean_one(lengths, learned.totals))
+            shaping.set_lengths(matrix, lengths, totals)
+        return WordVectors(names, matrix)
 
     def _loss(self) -> Loss:
         probabilities = self.objective == "log_probability"
         return Loss(probabilities, self.p_max if probabilities else self.x_max, self.alpha)
 
     def _train(
-        self, trainer: Trainer, start: tuple[Given, Given], anchors: Given, least_epochs: int = 10
-    ) -> np.ndarray:
-        """Fit the factors, set the fitted attributes, and return the combined vectors."""
+        self,
+        trainer: Trainer,
+        names: Sequence[str],
+        start: tuple[Given, Given],
+        anchors: Given,
+        least_epochs: int = tuning.WINDOW_EPOCHS,
+    ) -> Learned:
+        """Fit the factors, and set the attributes that say how."""
         adagrad = self.solver == "adagrad"
-        rate = float(resolve(self.learning_rate, 4.5 if adagrad else 0.05))
-        # The published loss has only the observed cells to learn from, and needs more passes.
-        least_epochs = least_epochs if self.negative else 15
+        rate = float(
+            resolve(self.learning_rate, tuning.ADAGRAD_RATE if adagrad else tuning.SGD_RATE)
+        )
+        least_epochs = least_epochs if self.negative else tuning.PUBLISHED_EPOCHS
         n_epochs = int(resolve(self.max_iter, trainer.enough_epochs(least_epochs)))
-        regularization = resolve(self.regularization, trainer.noise_level / 2 * (self.negative > 0))
+        noise = trainer.noise_level * tuning.NOISE_SHARE
+        regularization = resolve(self.regularization, noise * (self.negative > 0))
         trainer.start(int(self.n_components), start, adagrad)
         solver = Solver(rate, adagrad, biases=self.objective == "log_count")
         penalty = Penalty(float(regularization), anchors, self.anchor)
@@ -231,12 +260,31 @@ class GloVeEmbedder(BaseEmbedder):
             raise ValueError(
                 f"Training diverged in epoch {len(losses)}. Lower learning_rate={rate:g}."
             )
-        self.word_factors_, self.context_factors_ = words.factors, contexts.factors
-        self.word_biases_, self.context_biases_ = words.biases, contexts.biases
-        self.squared_gradients_ = adagrad * np.stack([words[2], contexts[2]])
         self.loss_curve_, self.n_iter_ = losses, len(losses)
         self.max_iter_, self.learning_rate_ = n_epochs, rate
         self.regularization_, self.weight_floor_ = penalty.regularization, trainer.weight_floor
+        return Learned(names, words, contexts, trainer.row_totals + trainer.column_totals)
+
+    def _earlier(self) -> Learned | None:
+        """Return the fit that `warm_start` goes on from, if there is one."""
+        if not (self.warm_start and hasattr(self, "word_factors_")):
+            return None
+        squares = self.squared_gradients_ * (self.solver == "adagrad")
+        biased = self.objective == "log_count"
+        return Learned(
+            self.vectors_.words,
+            Side(self.word_factors_, self.word_biases_ * biased, squares[0]),
+            Side(self.context_factors_, self.context_biases_ * biased, squares[1]),
+            self.word_totals_,
+        )
+
+    def _keep(self, learned: Learned) -> np.ndarray:
+        """Set the attributes that hold the factors, and return the combined vectors."""
+        _, words, contexts, self.word_totals_ = learned
+        self.word_factors_, self.context_factors_ = words.factors, contexts.factors
+        self.word_biases_, self.context_biases_ = words.biases, contexts.biases
+        squares = np.stack([words.squared_gradients, contexts.squared_gradients])
+        self.squared_gradients_ = squares * (self.solver == "adagrad")
         if self.combine == "word":
             return words.factors.copy()
         return (words.factors + contexts.factors) / (2 if self.combine == "mean" else 1)
@@ -252,21 +300,15 @@ class GloVeEmbedder(BaseEmbedder):
                 raise ValueError("initial_vectors know none of the words. Check language and case.")
             factors = initial.matrix[places] / (2 if self.combine == "sum" else 1)
         given = Given(rows, Side(factors, *np.zeros((2, len(rows)), np.float32)))
-        anchors = given if self.anchor else Given(rows[:0], Side(*(a[:0] for a in given.side)))
-        if not (self.warm_start and hasattr(self, "word_factors_")):
+        anchors = given if self.anchor else Given(rows[:0], given.side.take(rows[:0]))
+        if not (earlier := self._earlier()):
             return (given, given), anchors
         rows, places = self._match(words, self.vectors_, "the previous fit (warm_start=True)")
         # A word that had no context was left at zero, from where it could not move.
-        learned = self.vectors_.matrix[places].any(axis=1)
+        learned = earlier.totals[places] > 0
         rows, places = rows[learned], places[learned]
-        squares = self.squared_gradients_[:, places] * (self.solver == "adagrad")
-        earlier = (
-            Side(self.word_factors_[places], self.word_biases_[places], squares[0]),
-            Side(self.context_factors_[places], self.context_biases_[places], squares[1]),
-        )
-        if self.objective == "log_probability":
-            earlier[0].biases[:] = earlier[1].biases[:] = 0
-        return (given.plus(rows, earlier[0]), given.plus(rows, earlier[1])), anchors
+        word_side, context_side = earlier.words.take(places), earlier.contexts.take(places)
+        return (given.plus(rows, word_side), given.plus(rows, context_side)), anchors
 
     def _match(
         self, words: Sequence[str], vectors: WordVectors, source: str
@@ -279,6 +321,12 @@ class GloVeEmbedder(BaseEmbedder):
             )
         places = look_up(words, vectors.vocabulary)
         return np.flatnonzero(places >= 0), places[places >= 0]
+
+    def _upgrade(self, state: dict[str, Any], version: int) -> None:
+        super()._upgrade(state, version)
+        if "vectors_" in state:
+            matrix = state["vectors_"].matrix
+            state["word_totals_"] = guess_totals(len(matrix)) * matrix.any(axis=1)
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

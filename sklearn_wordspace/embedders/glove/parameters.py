@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.simd import LANES
+from ...text.counting.context_counts import interleave
+from . import tuning
 from .descent import BIAS, SQUARED_GRADIENTS, SQUARED_NORM
-
-#: The length of a random starting vector. Much shorter ones take epochs to grow; longer ones leave
-#: noise in rare words.
-START_LENGTH = 0.3
 
 
 class Side(NamedTuple):
@@ -19,6 +17,10 @@ class Side(NamedTuple):
     biases: np.ndarray
     #: AdaGrad's running sums.
     squared_gradients: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Side":
+        """Return the parameters of some words."""
+        return Side(*(array[rows] for array in self))
 
 
 class Given(NamedTuple):
@@ -31,7 +33,7 @@ class Given(NamedTuple):
     def of_group(self, group: int, n_groups: int) -> "Given":
         """Return those of one group, by their numbers within it."""
         own = self.rows % n_groups == group
-        return Given(self.rows[own] // n_groups, Side(*(array[own] for array in self.side)))
+        return Given(self.rows[own] // n_groups, self.side.take(own))
 
     def plus(self, rows: np.ndarray, side: Side) -> "Given":
         """Return these values and some more, which win where a word has both."""
@@ -60,7 +62,7 @@ def start_block(
     """Return a block of the given values, random ones for other `active` words, or zeros."""
     block = new_block(len(active), -(-n_components // LANES) * LANES + LANES)
     noise = np.random.default_rng(seed).random((len(active), n_components), np.float32) - 0.5
-    block[:, :n_components] = noise * np.float32(START_LENGTH * (12 / n_components) ** 0.5)
+    block[:, :n_components] = noise * np.float32(tuning.START_LENGTH * (12 / n_components) ** 0.5)
     block[~active] = 0
     block[given.rows, :n_components], block[given.rows, BIAS] = given.side[:2]
     block[given.rows, SQUARED_GRADIENTS] = given.side.squared_gradients
@@ -85,14 +87,6 @@ def _measure(block: np.ndarray) -> np.ndarray:
     """Set the squared lengths, which the kernel only tracks, to their exact values."""
     block[:, SQUARED_NORM] = np.einsum("wk,wk->w", block[:, :BIAS], block[:, :BIAS])
     return block
-
-
-def interleave(parts: list[np.ndarray]) -> np.ndarray:
-    """Put the rows of all groups back in vocabulary order."""
-    whole = np.empty((sum(map(len, parts)), *parts[0].shape[1:]), parts[0].dtype)
-    for group, part in enumerate(parts):
-        whole[group :: len(parts)] = part
-    return whole
 
 
 def join_blocks(blocks: list[np.ndarray], n_components: int) -> Side:

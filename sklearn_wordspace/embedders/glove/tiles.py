@@ -2,7 +2,7 @@
 
 Word ``w`` is number ``w // n_groups`` of group ``w % n_groups``. Tile (p, q) holds the cells
 whose row is in group p and whose column is in group q, so the tiles of one diagonal share no
-vector: they need no locks, and any number of threads or machines gives the same bits.
+vector: they need no locks, and the order in which they run cannot change a bit.
 """
 
 import math
@@ -13,7 +13,7 @@ from scipy import sparse
 
 from ..._core.jit import kernel
 from ..._core.random import below, random_bits
-from ...text.counting.shards import Counts
+from ...text.counting.context_counts import ContextCounts
 from ...text.stream import offsets_of
 
 #: A word's number within its group takes 16 bits.
@@ -56,26 +56,35 @@ class Margins(NamedTuple):
     total_weight: float
 
 
-def choose_cuts(counts: Counts) -> tuple[int, int]:
+class Stripe(NamedTuple):
+    """Some rows of one group, ready for training."""
+
+    #: What they add to each of the group's tiles.
+    pieces: list[Tile]
+    margins: Margins
+
+
+def choose_cuts(counts: ContextCounts) -> tuple[int, int]:
     """Return into how many groups to deal the words, and in how many stripes to count each group.
 
     More groups keep a tile's vectors in cache and more cores busy, but each tile costs a call.
-    The number of threads or workers plays no part.
+    Locally the number of threads plays no part. On Dask a stripe must fit into one thread's share
+    of a worker's memory, so another cluster may cut, and so train, differently.
     """
-    n_stripes = counts.stripes_for(_CELLS_PER_STRIPE)
+    n_stripes, n_words = counts.stripes_for(_CELLS_PER_STRIPE), counts.shape[0]
     if counts.runner.local:
         n_groups = 2 ** int(math.log2(np.clip(math.sqrt(counts.n_cells / 40_000), 1, 16)))
     else:  # A tile must be no larger than a stripe.
         wanted = max(math.sqrt(n_stripes), min(counts.n_cells / 20_000_000, 64))
         n_groups = 4 * math.ceil(wanted / 4) or 1
-    n_groups = max(min(n_groups, counts.n_words), math.ceil(counts.n_words / MAX_GROUP_SIZE))
-    return n_groups, int(np.clip(math.ceil(n_stripes / n_groups), 1, counts.n_words // n_groups))
+    n_groups = max(min(n_groups, n_words), math.ceil(n_words / MAX_GROUP_SIZE))
+    return n_groups, int(np.clip(math.ceil(n_stripes / n_groups), 1, n_words // n_groups))
 
 
 def cut_stripe(
     stripe: sparse.csr_matrix, rows: np.ndarray, seed: int, n_groups: int, loss: Loss
-) -> list[Tile | Margins]:
-    """Return the piece that some `rows` of one group add to each tile, and then their margins."""
+) -> Stripe:
+    """Cut the counts of some `rows` of one group by the groups of their columns."""
     numbers, groups = np.divmod(np.arange(stripe.shape[1], dtype=np.uint32), np.uint32(n_groups))
     cells = (stripe.indptr.astype(np.int64), stripe.indices.astype(np.int32, copy=False))
     row_totals, column_totals = np.zeros(stripe.shape[0]), np.zeros(stripe.shape[1])
@@ -93,7 +102,7 @@ def cut_stripe(
     weights = loss.weights(targets)
     columns = (np.split(array, bounds[1:-1]) for array in (pairs, targets, weights))
     margins = Margins(row_totals, column_totals, stripe.nnz, float(weights.sum()))
-    return [*map(Tile, *columns), margins]
+    return Stripe(list(map(Tile, *columns)), margins)
 
 
 @kernel

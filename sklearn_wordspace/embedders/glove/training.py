@@ -2,26 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from itertools import repeat
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._core.random import derive_seed
 from ..._core.runner import Handle
-from ...text.counting.shards import Counts
+from ..._core.threads import spans
+from ...text.counting.context_counts import ContextCounts, deal_words
 from ..base import require_contexts
+from . import tuning
 from .descent import Solver, descend
 from .parameters import Given, Side, copy_block, join_blocks, pull_block, start_block
-from .tiles import Loss, Tile, choose_cuts, cut_stripe
+from .tiles import Loss, Stripe, Tile, choose_cuts, cut_stripe
 from .visits import Draws, Unobserved, make_draws, visit_runs
-
-#: The count that an unobserved cell is trained towards.
-PSEUDO_COUNT = 0.35
-#: In a matrix with fewer cells, every epoch visits every cell.
-VISIT_ALL_BELOW = 100_000
-#: The share of AdaGrad's learning rate that is left at the end.
-FINAL_RATE = 0.1
 
 
 class Penalty(NamedTuple):
@@ -40,22 +35,40 @@ class _Rows(NamedTuple):
     weights: np.ndarray
 
 
+class _Pass(NamedTuple):
+    """What the tiles of one diagonal have in common."""
+
+    epoch: int
+    weight_floor: float
+    solver: Solver
+    #: Dask may run a task again after losing a worker, so there a task must leave its inputs alone.
+    in_place: bool
+
+
+class _Trained(NamedTuple):
+    """The two blocks of a tile after a pass over it, and the loss that the pass met."""
+
+    words: np.ndarray
+    contexts: np.ndarray
+    loss: float
+
+
 class Trainer:
     """Holds the tiles of a matrix, and the blocks that are fitted to them."""
 
-    def __init__(self, counts: Counts, loss: Loss, negative: float, seed: int) -> None:
-        self.runner = runner = counts.runner
-        self.seed = seed
-        self.n_groups, n_pieces = choose_cuts(counts)
-        n_groups, self.groups = self.n_groups, counts.deal_words(self.n_groups)
-        rows = [group[piece::n_pieces] for group in self.groups for piece in range(n_pieces)]
-        seeds = [derive_seed(seed, "stripe", number) for number in range(len(rows))]
-        stripes = counts.map_rows(cut_stripe, rows, rows, seeds, repeat(n_groups), repeat(loss))
-        parts = runner.keep([h for stripe in stripes for h in runner.split(stripe, n_groups + 1)])
-        #: ``pieces[p, s, q]`` is what stripe s of group p adds to tile (p, q).
-        self.pieces = np.fromiter(parts, object).reshape(n_groups, n_pieces, n_groups + 1)
-        margins = runner.fetch(list(self.pieces[..., -1].flat), "Counting")
-        self.row_totals = np.empty(counts.n_words)
+    def __init__(self, counts: ContextCounts, loss: Loss, negative: float, seed: int) -> None:
+        self.runner, self.seed = counts.runner, seed
+        self.n_groups, n_stripes = choose_cuts(counts)
+        self.groups = deal_words(counts.shape[0], self.n_groups)
+        rows = [group[stripe::n_stripes] for group in self.groups for stripe in range(n_stripes)]
+        stripes = self._cut(counts, rows, loss)
+        #: ``tiles[p][q]`` lists the pieces of tile (p, q), one from each stripe of group p.
+        self.tiles: list[list[list[Handle[Tile]]]] = [
+            [[stripe.pieces[q] for stripe in stripes[span]] for q in range(self.n_groups)]
+            for span in spans(len(stripes), n_stripes)
+        ]
+        margins = self.runner.fetch([stripe.margins for stripe in stripes], "Counting")
+        self.row_totals = np.empty(counts.shape[0])
         self.row_totals[np.concatenate(rows)] = np.concatenate([m.row_totals for m in margins])
         self.column_totals = np.sum([margin.column_totals for margin in margins], axis=0)
         require_contexts(self.row_totals)
@@ -64,8 +77,21 @@ class Trainer:
         if not self.mean_weight > 1e-12:
             raise ValueError("Every cell has a weight of about 0. Lower x_max, p_max or alpha.")
         # Light cells are visited less often, and the others no more than once an epoch.
-        self.weight_floor = min(1, 2.5 * self.mean_weight) * (self.n_cells >= VISIT_ALL_BELOW)
+        floor = min(1, tuning.FLOOR_FACTOR * self.mean_weight)
+        self.weight_floor = floor * (self.n_cells >= tuning.VISIT_ALL_BELOW)
         self._plan_unobserved(loss, negative)
+
+    def _cut(self, counts: ContextCounts, stripes: list[np.ndarray], loss: Loss) -> list[Stripe]:
+        """Count and cut the stripes, and return a handle to each piece and margin of each."""
+        runner, cut = self.runner, partial(cut_stripe, n_groups=self.n_groups, loss=loss)
+        tasks = [
+            (rows, partial(cut, rows=rows, seed=derive_seed(self.seed, "stripe", number)))
+            for number, rows in enumerate(stripes)
+        ]
+        parts = (runner.fields(stripe, Stripe) for stripe in counts.run_stripes(tasks))
+        return runner.keep(
+            [Stripe(runner.split(pieces, self.n_groups), margins) for pieces, margins in parts]
+        )
 
     @property
     def noise_level(self) -> float:
@@ -75,22 +101,23 @@ class Trainer:
         for each word there is no telling signal from noise, and it is 0.
         """
         cells_per_word = self.n_cells / np.count_nonzero(self.row_totals)
-        return self.mean_weight * max(0.0, math.sqrt(cells_per_word) - 2)
+        return self.mean_weight * max(0.0, math.sqrt(cells_per_word) - tuning.NOISE_OFFSET)
 
     def enough_epochs(self, least: int) -> int:
         """Return `least`, or more for a matrix so small that they cost next to nothing."""
-        work = self.visits + 10 * len(self.row_totals)  # The penalty's step is paid by the word.
-        return int(np.clip(round(20_000_000 / work), least, 100))
+        work = self.visits + tuning.VISITS_PER_WORD * len(self.row_totals)
+        return int(np.clip(round(tuning.LEAST_VISITS / work), least, tuning.MOST_EPOCHS))
 
     def _visit_share(self, weight: float) -> float:
         return min(1, weight / self.weight_floor) if self.weight_floor else 1
 
     def _plan_unobserved(self, loss: Loss, negative: float) -> None:
-        row_masses, column_masses = (
-            totals**0.75 / (totals**0.75).sum() for totals in (self.row_totals, self.column_totals)
-        )
+        powers = [totals**tuning.DRAW_POWER for totals in (self.row_totals, self.column_totals)]
+        row_masses, column_masses = (side / side.sum() for side in powers)
         divisors = self.row_totals if loss.probabilities else np.ones(len(row_masses))
-        targets = np.log(PSEUDO_COUNT / np.where(divisors > 0, divisors, 1)).astype(np.float32)
+        targets = np.log(tuning.PSEUDO_COUNT / np.where(divisors > 0, divisors, 1)).astype(
+            np.float32
+        )
         weights = loss.weights(targets)
         share = self._visit_share(float((row_masses * weights).sum()))
         weights /= np.float32(share or 1)
@@ -113,22 +140,22 @@ class Trainer:
         """Set the parameters of the words and of the contexts to `given`, or to random values."""
         self.n_components = n_components
         # Plain SGD divides by the root of a sum that stays at 1.
-        least_squares = 0.1 * max(self.weight_floor, self.mean_weight) ** 2 if adagrad else 1
-        self.blocks = [
-            self.runner.map(
-                start_block,
-                [totals[rows] > 0 for rows in self.groups],
-                self._by_group(given[side]),
-                [derive_seed(self.seed, "start", side, group) for group in range(self.n_groups)],
-                repeat(n_components),
-                repeat(least_squares),
+        typical = max(self.weight_floor, self.mean_weight)
+        least_squares = tuning.START_SQUARES * typical**2 if adagrad else 1
+        self.words, self.contexts = (
+            self.runner.run(
+                partial(
+                    start_block,
+                    active=totals[rows] > 0,
+                    given=self.runner.share(given[side].of_group(group, self.n_groups)),
+                    seed=derive_seed(self.seed, "start", side, group),
+                    n_components=n_components,
+                    least_squares=least_squares,
+                )
+                for group, rows in enumerate(self.groups)
             )
             for side, totals in enumerate((self.row_totals, self.column_totals))
-        ]
-
-    def _by_group(self, given: Given) -> list[Handle]:
-        groups = range(self.n_groups)
-        return [self.runner.share(given.of_group(group, self.n_groups)) for group in groups]
+        )
 
     def epochs(self, n_epochs: int, solver: Solver, penalty: Penalty) -> Iterator[float]:
         """Train, and yield each epoch's mean loss per observed cell."""
@@ -137,68 +164,69 @@ class Trainer:
         strengths = penalty.regularization * (self.row_totals + self.column_totals > 0)
         strengths[penalty.anchors.rows] = penalty.anchor_strength
         pulls = [runner.share(strengths[rows]) for rows in self.groups]
-        anchors = self._by_group(penalty.anchors)
+        anchors = [runner.share(penalty.anchors.of_group(p, n_groups)) for p in range(n_groups)]
         for epoch in range(n_epochs):
             losses = []
             for shift in range(n_groups):
                 done = solver.adagrad * (epoch * n_groups + shift) / (n_epochs * n_groups)
-                rate = solver.learning_rate * (1 - (1 - FINAL_RATE) * done)
+                rate = solver.learning_rate * (1 - (1 - tuning.FINAL_RATE) * done)
+                faded = solver._replace(learning_rate=rate, caution=self.caution)
                 losses += self._diagonal(
-                    epoch, shift, solver._replace(learning_rate=rate, caution=self.caution)
+                    shift, _Pass(epoch, self.weight_floor, faded, runner.local)
                 )
-            blocks = self.blocks[0] + self.blocks[1]
+            blocks = self.words + self.contexts
             if solver.adagrad or strengths.any():
-                blocks = runner.map(
-                    pull_block, blocks, pulls * 2, anchors * 2, repeat(rate), repeat(runner.local)
+                blocks = runner.run(
+                    partial(pull_block, block, pull, anchor, rate, in_place=runner.local)
+                    for block, pull, anchor in zip(blocks, pulls * 2, anchors * 2, strict=True)
                 )
-            kept = runner.keep(blocks + losses)
-            self.blocks = [kept[:n_groups], kept[n_groups : 2 * n_groups]]
-            yield math.fsum(runner.fetch(kept[2 * n_groups :])) / self.n_cells
+            blocks, losses = runner.keep((blocks, losses))
+            self.words, self.contexts = blocks[:n_groups], blocks[n_groups:]
+            yield math.fsum(runner.fetch(losses)) / self.n_cells
 
-    def _diagonal(self, epoch: int, shift: int, solver: Solver) -> list[Handle]:
-        n_groups, (words, contexts) = self.n_groups, self.blocks
-        places = [(p, (p + shift) % n_groups) for p in range(n_groups)]
-        seeds = [derive_seed(self.seed, "tile", epoch, *place) for place in places]
-        results = self.runner.map(
-            _train_tile,
-            words,
-            [contexts[q] for _, q in places],
-            self.rows,
-            [self.columns[q] for _, q in places],
-            # Rounded up or down at random, so that a tile's expected draws may be less than one.
-            [int(self.draws[at] + seed / 2**63) for at, seed in zip(places, seeds, strict=True)],
-            seeds,
-            repeat((epoch, self.weight_floor, solver, self.runner.local)),
-            *zip(*(self.pieces[p, :, q] for p, q in places), strict=True),
-            pinned=True,
-        )
+    def _diagonal(self, shift: int, this_pass: _Pass) -> list[Handle[float]]:
+        places = [(p, (p + shift) % self.n_groups) for p in range(self.n_groups)]
+        results = self.runner.run((self._call(p, q, this_pass) for p, q in places), pinned=True)
         losses = []
         for (p, q), result in zip(places, self.runner.keep(results), strict=True):
-            words[p], contexts[q], loss = self.runner.split(result, 3)
+            self.words[p], self.contexts[q], loss = self.runner.fields(result, _Trained)
             losses.append(loss)
         return losses
 
+    def _call(self, p: int, q: int, this_pass: _Pass) -> partial[_Trained]:
+        seed = derive_seed(self.seed, "tile", this_pass.epoch, p, q)
+        return partial(
+            _train_tile,
+            pieces=self.tiles[p][q],
+            words=self.words[p],
+            contexts=self.contexts[q],
+            rows=self.rows[p],
+            columns=self.columns[q],
+            # Rounded up or down at random, so that a tile's expected draws may be less than one.
+            n_draws=int(self.draws[p, q] + seed / 2**63),
+            seed=seed,
+            this_pass=this_pass,
+        )
+
     def finish(self) -> tuple[Side, Side]:
         """Return the parameters of the words and of the contexts."""
-        del self.pieces
-        words, contexts = (
-            join_blocks(self.runner.fetch(b), self.n_components) for b in self.blocks
-        )
-        return words, contexts
+        del self.tiles
+        words = join_blocks(self.runner.fetch(self.words), self.n_components)
+        return words, join_blocks(self.runner.fetch(self.contexts), self.n_components)
 
 
 def _train_tile(
+    pieces: list[Tile],
     words: np.ndarray,
     contexts: np.ndarray,
     rows: _Rows,
     columns: Draws,
     n_draws: int,
     seed: int,
-    settings: tuple[int, float, Solver, bool],
-    *pieces: Tile,
-) -> tuple[np.ndarray, np.ndarray, float]:
-    epoch, weight_floor, solver, in_place = settings
-    if not in_place:  # Dask may run a task again, after losing a worker.
+    this_pass: _Pass,
+) -> _Trained:
+    epoch, weight_floor, solver, in_place = this_pass
+    if not in_place:
         words, contexts = copy_block(words), copy_block(contexts)
     loss = 0.0
     for number, piece in enumerate(pieces):
@@ -206,4 +234,4 @@ def _train_tile(
         unobserved = Unobserved(share, rows.draws, columns, rows.targets, rows.weights)
         for visits in visit_runs(piece, unobserved, weight_floor, epoch, derive_seed(seed, number)):
             loss += descend(visits, words, contexts, solver)
-    return words, contexts, loss
+    return _Trained(words, contexts, loss)

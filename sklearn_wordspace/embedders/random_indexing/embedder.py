@@ -1,31 +1,27 @@
-"""Random Indexing (Sahlgren, 2005)."""
+"""The estimator for Random Indexing."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from ..._core.checks import check_integer, check_number, check_option, refuse
+from ..._core.checks import MAX_COMPONENTS, check_integer, check_number, check_option, refuse
 from ..._core.random import derive_seed, draw_seed, hash_words
 from ..._core.runner import Runner
 from ...text.corpus import Corpus
-from ...text.counting.sampling import automatic_threshold
-from ...text.counting.shards import Counts, stored_counts
-from ...text.vocabulary import rank_words
+from ...text.counting.context_counts import ContextCounts, stored_counts
+from ...text.tokenizing.rules import extend_rules
 from ...text.window import Window
 from ...vectors.word_vectors import WordVectors
-from ..base import MAX_COMPONENTS, BaseEmbedder, require_contexts, require_room, resolve
+from ..base import BaseEmbedder, require_contexts, require_room, resolve
 from ..shaping import LEAST_TOKENS
 from ..weighting import WeightedCounts
-from . import ledger
+from . import tuning
 from .index_vectors import IndexVectors, project
+from .ledger import Entry, Ledger, Space
 from .smoothing import fold_in, normalize, smooth
-
-#: Each position of a permuted window is counted on its own.
-MAX_PERMUTED_WINDOW = 50
-_DEFERRED = ("vectors_", "word_counts_", "normalize_")
 
 
 class RandomIndexingEmbedder(BaseEmbedder):
@@ -86,14 +82,16 @@ class RandomIndexingEmbedder(BaseEmbedder):
     True
     """
 
-    word_counts_: np.ndarray
     n_documents_: int
-    normalize_: bool | str
     seed_: int
+    #: What must stay the same from batch to batch.
     settings_: dict[str, Any]
-    _ledger: list[ledger.Entry]
-    #: The result of a ``fit`` that ``partial_fit`` goes on from.
-    _fitted: tuple[WordVectors, np.ndarray] | None
+    #: `weighting` and `normalize` as they were at the latest call, whenever the vectors are made.
+    _finish: dict[str, Any]
+    #: What ``partial_fit`` has counted; None after ``fit``.
+    _ledger: Ledger | None = None
+    #: The result; None from a ``partial_fit`` until it is next used.
+    _space: Space | None = None
 
     def __init__(
         self,
@@ -126,7 +124,8 @@ class RandomIndexingEmbedder(BaseEmbedder):
         A call only counts its batch. The vectors are worked out when they are next used, and with
         pruning and `subsample` off they equal those of one ``fit`` on all batches. For that the
         estimator keeps the counts, also when it is saved; to deploy the vectors alone, give them to
-        a :class:`PretrainedEmbedder`. Documents that are not yet a Corpus are not pruned.
+        a :class:`PretrainedEmbedder`. Documents that are not yet a Corpus are not pruned. A later
+        Corpus must have the window and the tokenizer settings of the first.
 
         ``fit`` keeps no counts. After it, each word's vector is the mean of its fitted vector and
         its vector from the later batches, weighted by its tokens in each; for plain counts
@@ -135,45 +134,45 @@ class RandomIndexingEmbedder(BaseEmbedder):
         """
         self._check_parameters()
         started = hasattr(self, "seed_")
-        if started and not isinstance(X, Corpus):
-            corpus = self._as_corpus_like_before(X)
-        else:
-            corpus = self._as_corpus(X, min_count=1)
-        corpus._batches.local("RandomIndexingEmbedder.partial_fit")
-        if started and self._settings(corpus._window) != self.settings_:
-            raise ValueError(
-                f"partial_fit began with {self.settings_}, but this batch has "
-                f"{self._settings(corpus._window)}. Keep the settings, or start again with clone."
-            )
+        corpus = self._next_corpus(X) if started else self._as_corpus(X, min_count=1)
+        corpus.require_local("RandomIndexingEmbedder.partial_fit")
+        rules = extend_rules(self.text_rules_, corpus.text_rules) if started else corpus.text_rules
         seed = self.seed_ if started else draw_seed(self.random_state)
         n_earlier = self.n_documents_ if started else 0
-        counts = self._count(corpus, seed, n_earlier)
-        entry = (corpus.words, corpus.word_counts, counts.counters[0].count(*counts.deal_words(1)))
-        if not (started and self._ledger):
-            self._fitted = (self.vectors_, self.word_counts_) if started else None
-        self._ledger = ledger.record(
-            self._ledger if started else [], entry, self.context == "document"
-        )
-        self.seed_, self.settings_ = seed, self._settings(corpus._window)
-        self.n_documents_ = n_earlier + len(corpus)
-        self.text_rules_ = corpus._rules
-        for name in _DEFERRED if self._fitted is None else _DEFERRED[:2]:
-            self.__dict__.pop(name, None)
+        (counter,) = self._count(corpus, seed, n_earlier).counters
+        entry = Entry(corpus.words, corpus.word_counts, counter.count(np.arange(len(corpus.words))))
+        ledger = self._ledger or Ledger(self.context == "document", base=self._space)
+        self._ledger, self._space, self.text_rules_ = ledger.plus(entry), None, rules
+        self._record(corpus, seed, n_earlier)
         return self
 
-    def __getattr__(self, name: str) -> Any:
-        """Work out the results of ``partial_fit`` when one of them is first used."""
-        if name not in _DEFERRED or not vars(self).get("_ledger"):
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        self._ledger = [ledger.merge(self._ledger, self.settings_["context"] == "document")]
-        words, word_counts, matrix = self._ledger[0]
-        counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
-        vectors = self._vectors(counts, words, word_counts, self.n_documents_ - matrix.shape[1])
-        if self._fitted is not None:
-            exact = self.weighting == "count" and not self.normalize_
-            vectors, word_counts = ledger.blend([self._fitted, (vectors, word_counts)], exact)
-        self.vectors_, self.word_counts_ = vectors, word_counts
-        return vars(self)[name]
+    def _embed(self, corpus: Corpus) -> WordVectors:
+        seed = draw_seed(self.random_state)
+        counts = self._count(corpus, seed, 0)
+        self._record(corpus, seed, 0)
+        weighted = self._weigh(counts, corpus.word_counts)
+        require_contexts(weighted.row_totals)
+        if self.normalize:
+            weighted.require_signal()
+        space = self._project(weighted, corpus.words, corpus.word_counts, self.normalize)
+        self._ledger, self._space = None, space
+        return space.vectors
+
+    @property
+    def vectors_(self) -> WordVectors:
+        return self._result().vectors
+
+    @vectors_.setter
+    def vectors_(self, vectors: WordVectors) -> None:
+        self._space = self._result()._replace(vectors=vectors)
+
+    @property
+    def word_counts_(self) -> np.ndarray:
+        return self._result().word_counts
+
+    @property
+    def normalize_(self) -> bool | str:
+        return self._result().normalize
 
     @property
     def index_vectors_(self) -> sparse.csr_matrix:
@@ -182,83 +181,135 @@ class RandomIndexingEmbedder(BaseEmbedder):
             raise AttributeError("index_vectors_ exists only for context='window'.")
         return self._index_vectors(hash_words(self.vectors_.words)).to_sparse()
 
-    def _settings(self, window: Window) -> dict[str, Any]:
-        """Return what must stay the same from batch to batch."""
-        n_nonzero = resolve(self.n_nonzero, max(2, min(8, int(self.n_components) // 4 * 2)))
-        shared = {
-            "n_components": int(self.n_components),
-            "n_nonzero": int(n_nonzero),
-            "context": self.context,
-        }
-        return shared | window._replace(order=self.order)._asdict()
-
     @property
     def n_nonzero_(self) -> int:
         check_is_fitted(self, "seed_")
         return self.settings_["n_nonzero"]
 
+    def _result(self) -> Space:
+        """Return the vectors, which the first use after a ``partial_fit`` works out."""
+        check_is_fitted(self, "seed_")
+        if self._space is None and self._ledger is not None:
+            with self._ledger.lock:
+                self._space = self._space or self._settle(self._ledger)
+        return cast(Space, self._space)
+
+    def _settle(self, ledger: Ledger) -> Space:
+        words, word_counts, matrix = ledger.total()
+        weighted = self._weigh(
+            stored_counts(Runner(self.n_jobs, self.verbose), matrix), word_counts
+        )
+        if ledger.base is None:
+            return self._project(weighted, words, word_counts, self._finish["normalize"])
+        mode = ledger.base.normalize
+        if mode == "smooth":
+            folded = fold_in(weighted, words, ledger.base.vectors)
+            later = Space(WordVectors(words, folded), word_counts, mode)
+        else:
+            later = self._project(weighted, words, word_counts, mode)
+        return ledger.on_base(later, add=self._finish["weighting"] == "count" and not mode)
+
+    def _settings(self, corpus: Corpus) -> dict[str, Any]:
+        automatic = max(2, min(tuning.N_NONZERO, int(self.n_components) // 4 * 2))
+        own = {
+            "n_components": int(self.n_components),
+            "n_nonzero": int(resolve(self.n_nonzero, automatic)),
+            "context": self.context,
+        }
+        return own | corpus.window_settings._replace(order=self.order)._asdict()
+
+    def _record(self, corpus: Corpus, seed: int, n_earlier: int) -> None:
+        self.seed_, self.settings_ = seed, self._settings(corpus)
+        self._finish = {"weighting": self.weighting, "normalize": self.normalize}
+        self.n_documents_ = n_earlier + len(corpus)
+
     def _window(self) -> Window:
         return Window(*(self.settings_[field] for field in Window._fields))
 
-    def _as_corpus_like_before(self, X: Any) -> Corpus:
-        batches = self._read(X)
-        tally = batches.tally
-        places = rank_words(tally, tally.counts > 0)
-        vocabulary = {tally.words[place]: index for index, place in enumerate(places)}
-        return Corpus._assemble(batches, vocabulary, self._window(), self.text_rules_, self.n_jobs)
-
-    def _embed(self, corpus: Corpus) -> WordVectors:
-        seed = draw_seed(self.random_state)
-        counts = self._count(corpus, seed, 0)
-        self.seed_, self.settings_ = seed, self._settings(corpus._window)
-        self.n_documents_, self.word_counts_ = len(corpus), corpus.word_counts
-        self._ledger, self._fitted = [], None
-        return self._vectors(counts, corpus.words, corpus.word_counts, 0)
-
-    def _count(self, corpus: Corpus, seed: int, first_document: int) -> Counts:
-        if self.order and corpus.window == "document":
-            raise ValueError(f"order={self.order!r} needs a numeric window, not 'document'.")
-        if self.order == "permutation" and int(corpus.window) > MAX_PERMUTED_WINDOW:
-            raise refuse(
-                "With order='permutation', window", corpus.window, f"at most {MAX_PERMUTED_WINDOW}"
+    def _next_corpus(self, X: Any) -> Corpus:
+        """Return a later batch, with text read as the first was, or refuse other settings."""
+        if not isinstance(X, Corpus):
+            batches = self._read(X)
+            vocabulary = batches.tally.ranked(batches.tally.counts > 0).vocabulary
+            X = Corpus.from_batches(
+                batches, vocabulary, self._window(), self.text_rules_, self.n_jobs
             )
+        if self._settings(X) != self.settings_:
+            raise ValueError(
+                f"partial_fit began with {self.settings_}, but this batch has "
+                f"{self._settings(X)}. Keep the settings, or start again with clone."
+            )
+        return X
+
+    def _count(self, corpus: Corpus, seed: int, first_document: int) -> ContextCounts:
         require_room(len(corpus.words), self.n_components)
-        self.subsample_ = resolve(self.subsample, automatic_threshold(corpus.word_counts.sum()))
-        view = (self.subsample_, derive_seed(seed, "sample"), self.context, self.order)
-        return corpus._counts(self._runner(corpus), *view, first_document)
+        return self.count_contexts(
+            corpus, context=self.context, order=self.order, seed=seed, first_document=first_document
+        )
+
+    def _weigh(self, counts: ContextCounts, word_counts: np.ndarray) -> WeightedCounts:
+        of_words = self.settings_["context"] == "window"
+        context_counts = np.tile(word_counts, len(self._window().slots)) if of_words else None
+        return WeightedCounts(counts, self._finish["weighting"], word_counts, context_counts)
 
     def _index_vectors(self, keys: np.ndarray) -> IndexVectors:
         sizes = (self.settings_["n_components"], self.n_nonzero_)
         return IndexVectors.draw(keys, *sizes, derive_seed(self.seed_, "index"))
 
-    def _vectors(
-        self, counts: Counts, words: Sequence[str], word_counts: np.ndarray, first_document: int
-    ) -> WordVectors:
-        if self.settings_["context"] == "document":
-            context_counts = None
-            index_vectors = self._index_vectors(np.arange(first_document, self.n_documents_))
+    def _project(
+        self,
+        weighted: WeightedCounts,
+        words: Sequence[str],
+        word_counts: np.ndarray,
+        mode: bool | str,
+    ) -> Space:
+        """Return W · R, normalized as `mode` says."""
+        of_words = self.settings_["context"] == "window"
+        if of_words:
+            index_vectors = self._index_vectors(hash_words(words)).rotated(self._window().slots)
         else:
-            slots = self._window().slots
-            context_counts = np.tile(word_counts, len(slots))
-            index_vectors = self._index_vectors(hash_words(words)).rotated(slots)
-        weighted = WeightedCounts(counts, self.weighting, word_counts, context_counts)
-        if not self._ledger:
-            require_contexts(weighted.row_totals)
-            if self.normalize:
-                weighted.require_signal()
-        elif self._fitted is not None and self.normalize_ == "smooth":
-            return WordVectors(words, fold_in(weighted, words, self._fitted[0]))
-        matrix = weighted.rows(project, index_vectors, label="Random Indexing")
-        can_smooth = context_counts is not None and self.settings_["order"] is None
-        should_smooth = can_smooth and word_counts.sum() >= LEAST_TOKENS
-        if self._fitted is None:
-            self.normalize_ = resolve(self.normalize, "smooth" if should_smooth else True)
+            first = self.n_documents_ - len(weighted.column_totals)
+            index_vectors = self._index_vectors(np.arange(first, self.n_documents_))
+        matrix = weighted.times(project, index_vectors, label="Random Indexing")
+        can_smooth = of_words and not self.settings_["order"] and matrix.shape[1] > 1
+        mode = resolve(mode, "smooth" if can_smooth and word_counts.sum() >= LEAST_TOKENS else True)
         totals = weighted.row_totals * matrix.any(axis=1)
-        if self.normalize_ and totals.any():
+        if mode and totals.any():
             normalize(matrix, totals)
-            if self.normalize_ == "smooth":
+            if mode == "smooth":
                 matrix = smooth(weighted, matrix, totals, word_counts)
-        return WordVectors(words, matrix)
+        return Space(WordVectors(words, matrix), word_counts, mode)
+
+    def _state(self) -> dict[str, Any]:
+        state = super()._state()
+        if self._space is not None:
+            state["_space"] = tuple(self._space)
+        if self._ledger is not None:
+            base, entries = self._ledger.base, self._ledger.entries
+            state["_ledger"] = (base and tuple(base), list(map(tuple, entries)))
+        return state
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        if state.get("_space"):
+            state["_space"] = Space(*state["_space"])
+        if state.get("_ledger"):
+            (base, entries), documents = state["_ledger"], state["settings_"]["context"] != "window"
+            entries = [Entry(*entry) for entry in entries]
+            state["_ledger"] = Ledger(documents, base and Space(*base), entries)
+        super()._restore(state)
+
+    def _upgrade(self, state: dict[str, Any], version: int) -> None:
+        super()._upgrade(state, version)
+        if "seed_" in state:
+            mode, base, entries = (
+                state.pop("normalize_", None),
+                state.pop("_fitted"),
+                state["_ledger"],
+            )
+            state["_ledger"] = (base and (*base, mode), entries) if entries else None
+            if "vectors_" in state:
+                state["_space"] = (state.pop("vectors_"), state.pop("word_counts_"), mode)
+            state["_finish"] = {name: state[name] for name in ("weighting", "normalize")}
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -273,5 +324,8 @@ class RandomIndexingEmbedder(BaseEmbedder):
         check_number("subsample", self.subsample, 1, others=["auto", None])
         if self.order and self.context == "document":
             raise ValueError(f"order={self.order!r} needs context='window'.")
-        if self.normalize == "smooth" and (self.order or self.context == "document"):
-            raise ValueError("normalize='smooth' needs context='window' and order=None.")
+        can_smooth = self.context == "window" and not self.order and self.n_components > 1
+        if self.normalize == "smooth" and not can_smooth:
+            raise ValueError(
+                "normalize='smooth' needs context='window', order=None and n_components above 1."
+            )

@@ -28,7 +28,8 @@ class IndexVectors(NamedTuple):
 
     def rotated(self, shifts: list[int]) -> "IndexVectors":
         """Return all the vectors once for each shift, rolled by that many components."""
-        rolled = [(self.places.astype(np.int64) + shift) % self.n_components for shift in shifts]
+        width = max(2, self.n_components)
+        rolled = [(self.places.astype(np.int64) + shift) % width for shift in shifts]
         return self._replace(places=np.concatenate(rolled).astype(np.uint32))
 
     def to_sparse(self) -> sparse.csr_matrix:

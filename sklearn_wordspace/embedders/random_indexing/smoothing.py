@@ -1,18 +1,25 @@
 """Random Indexing's ways of normalizing W · R."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from ...text.stream import look_up
+from ...vectors.neighbours import unit_rows
 from ...vectors.word_vectors import WordVectors
-from ..shaping import center, level, set_lengths, unit_length
+from ..shaping import center, level, set_lengths
 from ..weighting import WeightedCounts, multiply
+from . import tuning
+
+_unit = partial(unit_rows, in_place=True)
 
 
 def normalize(matrix: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """Scale the rows to unit length, centre them, and scale them again, in place."""
-    return unit_length(center(unit_length(matrix), totals))
+    if matrix.shape[1] == 1:  # Only signs are left, and centring would cancel equal ones.
+        return _unit(matrix)
+    return _unit(center(_unit(matrix), totals))
 
 
 def smooth(
@@ -22,16 +29,16 @@ def smooth(
 
     What words really share adds up in each round, while the noise of the random vectors cancels.
     """
-    once = normalize(weighted.rows(multiply, matrix, label="Smoothing"), totals)
-    # Some of the sharper vector stays, or a keyword would dissolve into its topic.
-    matrix = unit_length(weighted.rows(multiply, once, label="Smoothing"))
-    matrix += once / 2
-    weights = totals**0.25
-    level(center(unit_length(matrix), weights), weights, 4)
+    once = normalize(weighted.times(multiply, matrix, label="Smoothing"), totals)
+    matrix = _unit(weighted.times(multiply, once, label="Smoothing"))
+    matrix += once * tuning.SHARP_SHARE
+    weights = totals**tuning.WEIGHT_POWER
+    level(center(_unit(matrix), weights), weights, tuning.LEVEL_SHARE)
     # A word counts for less if it is so common as to say nothing, or too rare to be placed well.
     surprise = 1 + np.log(word_counts.max() / np.maximum(word_counts, 1))
-    reliability = word_counts / (word_counts + 2)
-    lengths = np.sqrt(np.linalg.norm(matrix, axis=1)) * surprise**0.7 * reliability
+    reliability = word_counts / (word_counts + tuning.HALF_TRUST_COUNT)
+    lengths = np.linalg.norm(matrix, axis=1) ** tuning.NORM_POWER
+    lengths = lengths * surprise**tuning.SURPRISE_POWER * reliability
     return set_lengths(matrix, lengths, totals)
 
 
@@ -40,5 +47,5 @@ def fold_in(weighted: WeightedCounts, words: Sequence[str], fitted: WordVectors)
     rows = look_up(words, fitted.vocabulary)
     known = fitted.matrix[rows] * (rows >= 0)[:, None]
     lengths = np.linalg.norm(known, axis=1, keepdims=True)
-    matrix = unit_length(weighted.rows(multiply, known, label="Smoothing"))
+    matrix = _unit(weighted.times(multiply, known, label="Smoothing"))
     return matrix * np.where(lengths > 0, lengths, 1)

@@ -4,7 +4,7 @@ Rows are independent, so they can be counted on any thread or machine and in any
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +23,28 @@ BYTES_PER_CELL = 12
 _CELLS_PER_PIECE = 1 << 20
 _SAMPLED_CELLS = 1 << 18
 _BOUNDARY = -1
+
+
+class Counter(Protocol):
+    """Something that can count any rows of a matrix."""
+
+    def count(self, rows: np.ndarray) -> sparse.csr_matrix:
+        """Return the given rows."""
+
+
+class StoredCounter:
+    """Rows that are counted already."""
+
+    def __init__(self, matrix: sparse.csr_matrix) -> None:
+        self.matrix = matrix
+
+    def __sizeof__(self) -> int:
+        """Tell Dask how large this is."""
+        return self.matrix.nnz * BYTES_PER_CELL + self.matrix.indptr.nbytes
+
+    def count(self, rows: np.ndarray) -> sparse.csr_matrix:
+        """Return the given rows of the matrix."""
+        return self.matrix[rows]
 
 
 class WindowCounter:

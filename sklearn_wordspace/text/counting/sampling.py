@@ -8,6 +8,11 @@ from ..._core.jit import kernel
 from ..._core.random import below, fraction, random_bits
 from ..stream import TokenStream
 
+# The tuned constants of thinning.
+#: A word is thinned only once it has been seen about this often, which is enough to place it.
+ENOUGH_TOKENS = 300
+LEAST_THRESHOLD = 5e-5
+
 
 class Sampling(NamedTuple):
     """A random view of a corpus.
@@ -24,8 +29,8 @@ class Sampling(NamedTuple):
 
 
 def automatic_threshold(n_tokens: int) -> float:
-    """Thin a word only once it has been seen several hundred times, which is enough to place it."""
-    return min(1.0, max(5e-5, 300 / max(n_tokens, 1)))
+    """Return what ``subsample="auto"`` stands for."""
+    return min(1.0, max(LEAST_THRESHOLD, ENOUGH_TOKENS / max(n_tokens, 1)))
 
 
 def keep_probability(counts: np.ndarray, threshold: float | None) -> np.ndarray:

@@ -1,25 +1,25 @@
 """Tokenizing a Dask collection on its partitions."""
 
-from itertools import count
+from functools import partial
 from typing import Any
 
-from ..._core.dask_runner import DaskRunner
-from ..batches import Batches
+from ..._core.runner import Handle, Runner
 from ..stream import Batch
-from .tokenizer import TextRules, tokenize
+from .rules import TextRules
+from .tokenizer import tokenize
 
 
-def read_partitions(X: Any, rules: TextRules, verbose: bool) -> Batches:
+def tokenize_partitions(runner: Runner, X: Any, rules: TextRules) -> list[Handle[Batch]]:
     """Tokenize each partition of a bag, a Series or a one-column frame or array, where it is."""
     if not hasattr(X, "to_delayed"):
         raise TypeError(f"X must be a Dask bag or Series of documents, not {type(X).__name__}.")
     if getattr(X, "ndim", 1) > 1 and max(X.shape[1], len(getattr(X, "chunks", "  ")[1])) > 1:
         raise ValueError("X has several columns. Pass the one column that holds the text.")
-    partitions = X.to_delayed()
-    partitions = list(getattr(partitions, "flat", partitions))
-    runner = DaskRunner(verbose=verbose)
-    handles = runner.map(_tokenize_partition, partitions, count(), *runner.everywhere(rules))
-    return Batches.kept(runner, handles, label="Tokenizing")
+    partitions, rules = X.to_delayed(), runner.share(rules)
+    return runner.run(
+        partial(_tokenize_partition, partition, number, rules)
+        for number, partition in enumerate(getattr(partitions, "flat", partitions))
+    )
 
 
 def _tokenize_partition(documents: Any, number: int, rules: TextRules) -> Batch:

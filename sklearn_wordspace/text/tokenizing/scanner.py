@@ -12,6 +12,7 @@ import numpy as np
 from ..._core.jit import kernel
 from ..stream import offsets_of
 from .numbering import PADDING, Numbered, number_spans
+from .rules import TokenRule, spell
 
 SEPARATOR, LETTER, UNSPACED, MARK = range(4)
 
@@ -56,24 +57,9 @@ def _character_kinds(ascii_only: bool) -> np.ndarray:
     return kinds
 
 
-def compose(text: str) -> str:
-    """Return the one spelling that all normal forms of `text` share, without soft hyphens."""
-    return unicodedata.normalize("NFC", text.replace("\xad", ""))
-
-
-def _encode(text: str, lowercase: bool) -> bytes:
-    text = compose(text)
-    return (compose(text.lower()) if lowercase else text).encode("utf-8", "surrogatepass")
-
-
-def scan(documents: list[str], lowercase: bool) -> Numbered:
+def scan(documents: list[str], lowercase: bool, rule: TokenRule) -> Numbered:
     """Tokenize `documents`."""
-    encoded = [
-        (text.lower() if lowercase else text).encode()
-        if text.isascii()
-        else _encode(text, lowercase)
-        for text in documents
-    ]
+    encoded = [spell(text, lowercase, rule).encode("utf-8", "surrogatepass") for text in documents]
     bounds = offsets_of([len(document) + 1 for document in encoded])
     # A space ends each document.
     joined = b" ".join([*encoded, PADDING])

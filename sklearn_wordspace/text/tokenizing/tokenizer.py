@@ -1,9 +1,9 @@
 """From documents to a batch of tokens, under the rules that a vectorizer was given."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction.text import strip_accents_ascii, strip_accents_unicode
@@ -14,23 +14,11 @@ from ..stream import Batch, join_batches
 from .containers import Chunk, read_chunks
 from .numbering import Numbered, join_numbered, number_lists
 from .phrases import join_phrases
+from .rules import TextRules
 from .scanner import scan
 
 ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
 _SPELLINGS_PER_JOIN = 1 << 24
-
-
-class TextRules(TypedDict, total=False):
-    """How text becomes tokens. A plain dict, so that fitted estimators store only plain data."""
-
-    lowercase: bool
-    strip_accents: str | Callable[[str], str] | None
-    preprocessor: Callable[[str], str] | None
-    tokenizer: Callable[[str], Iterable[str]] | None
-    token_pattern: str | None
-    stop_words: set[str]
-    #: For each first word, the words that form a phrase with it.
-    phrases: dict[str, list[str]]
 
 
 def tokenize(X: Any, rules: TextRules, n_jobs: int | None = 1, verbose: bool = False) -> Batch:
@@ -39,11 +27,11 @@ def tokenize(X: Any, rules: TextRules, n_jobs: int | None = 1, verbose: bool = F
     threads = 1 if any(map(callable, rules.values())) else n_jobs
     chunks = thread_map(partial(_tokenize_chunk, rules), read_chunks(X), threads)
     batch = join_batches(_as_batches(_with_progress(chunks) if verbose else chunks))
-    if stop_words := rules.get("stop_words"):
+    if stop_words := rules["stop_words"]:
         kept = np.array([word not in stop_words for word in batch.words], bool)
         new_ids = np.where(kept, np.arange(len(kept)), -1).astype(np.int32)
         batch = Batch(batch.stream.renumber(new_ids, in_place=True), batch.words)
-    return join_phrases(batch, rules.get("phrases", {}))
+    return join_phrases(batch, rules["phrases"])
 
 
 def _with_progress(chunks: Iterable[Numbered]) -> Iterator[Numbered]:
@@ -73,19 +61,19 @@ def _tokenize_chunk(rules: TextRules, chunk: Chunk) -> Numbered:
 
 
 def _tokenize_text(rules: TextRules, chunk: Chunk) -> Numbered:
-    texts, lowercase = chunk.documents, rules.get("lowercase", True)
-    pattern = rules.get("token_pattern")
-    split = rules.get("tokenizer") or (re.compile(pattern).findall if pattern else None)
+    texts, lowercase = chunk.documents, rules["lowercase"]
+    pattern = rules["token_pattern"]
+    split = rules["tokenizer"] or (re.compile(pattern).findall if pattern else None)
     # As in CountVectorizer, a preprocessor replaces both lowercasing and accent stripping.
-    if preprocessor := rules.get("preprocessor"):
+    if preprocessor := rules["preprocessor"]:
         texts, lowercase = [preprocessor(text) for text in texts], False
         if not all(isinstance(text, str) for text in texts):
             raise TypeError("preprocessor must return a string for each document.")
-    elif strip := rules.get("strip_accents"):
+    elif strip := rules["strip_accents"]:
         strip = ACCENT_STRIPPERS[strip] if isinstance(strip, str) else strip
         texts, lowercase = [strip(text.lower() if lowercase else text) for text in texts], False
     if split is None:
-        return scan(texts, lowercase)
+        return scan(texts, lowercase, rules["token_rule"])
     documents = [split(text.lower() if lowercase else text) for text in texts]
     if any(isinstance(tokens, str) or not isinstance(tokens, Iterable) for tokens in documents):
         raise TypeError("tokenizer must return a list of strings for each document.")

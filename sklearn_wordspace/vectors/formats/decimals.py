@@ -1,7 +1,4 @@
-"""Kernels that turn lines of decimal numbers into float32 rows, and back.
-
-They share one file because Numba's cache does not notice a change to a helper in another.
-"""
+"""Kernels that turn lines of decimal numbers into float32 rows, and back."""
 
 import math
 
@@ -83,8 +80,6 @@ def parse_lines(data: np.ndarray, line_ends: np.ndarray, matrix: np.ndarray) -> 
             continue
         if rows == len(matrix):
             return found[:rows], line
-        while _is_blank(_at(data, start)):
-            start += 1
         for column in range(matrix.shape[1] - 1, -1, -1):
             end = at
             while at > start and not _is_blank(_at(data, at - 1)):
@@ -93,8 +88,14 @@ def parse_lines(data: np.ndarray, line_ends: np.ndarray, matrix: np.ndarray) -> 
             if at == start or not np.isfinite(value):
                 return found[:rows], line
             matrix[rows, column] = value
-            while _is_blank(_at(data, at - 1)):
+            separator = at - 1
+            while at > start and _is_blank(_at(data, at - 1)):
                 at -= 1
+        if at == start:  # An empty or blank word, as gensim writes it.
+            at = separator
+        else:
+            while _is_blank(_at(data, start)):
+                start += 1
         found[rows, 0], found[rows, 1], found[rows, 2] = line, start, at
         rows += 1
     return found[:rows], -1

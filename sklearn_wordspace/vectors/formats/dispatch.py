@@ -1,21 +1,21 @@
 """Choosing the format of a vector file, to read it or to write it."""
 
 import io
+import math
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
+from ..._core.checks import check_option
+from ..._core.files import FilePath, as_utf8, reading, split_compression, writing
 from . import npz
-from .lines import FilePath, is_gzipped, reading, writing
 from .rows import check_width, check_writable, match_header
 from .word2vec_binary import format_binary, read_binary
-from .word2vec_text import format_text, looks_numeric, read_text
+from .word2vec_text import BOTH_HALVES, format_text, holds_biases, looks_numeric, read_text
 
 FORMATS = ("wordspace", "word2vec", "word2vec-binary", "glove")
 _FORMAT_OF_SUFFIX = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary"}
-_HEAD_BYTES = 1 << 16
 _MAX_WORD_BYTES = 10_000
 _FOREIGN_MAGIC = {
     b"\xba\x16\x4f\x2f": "It is a fastText model. Load the .vec file that comes with it.",
@@ -30,46 +30,47 @@ def read_vectors(
     path: FilePath, format: str | None, mmap: bool, encoding: str, errors: str
 ) -> tuple[list[str], np.ndarray]:
     """Return the distinct words in a file and their matrix."""
-    _check_format(format)
-    with reading(path) as stream:
-        if format is None:
-            format = _detect(stream.read(_HEAD_BYTES))
-            stream.seek(0)
-        if mmap and (format != "wordspace" or is_gzipped(stream)):
+    check_option("format", format, [*FORMATS, None])
+    with reading(path) as contents:
+        found = format or _detect(contents.head(), encoding)
+        if mmap and (found != "wordspace" or contents.compressed):
             raise ValueError(
-                'mmap=True needs the "wordspace" format, not gzipped. Convert the file once: '
+                'mmap=True needs the "wordspace" format, not compressed. Convert the file once: '
                 'WordVectors.load(path).save("vectors.npz").'
             )
-        if format == "wordspace":
-            return npz.read_npz(stream, mmap)
-        if format == "word2vec-binary":
-            rows = read_binary(stream, encoding, errors)
+        if found == "wordspace":
+            return npz.read_npz(contents, mmap)
+        contents.plausible = math.inf  # The rows are checked as they come.
+        if found == "word2vec-binary":
+            rows = read_binary(contents, encoding, errors)
         else:
-            rows = read_text(stream, format == "word2vec", encoding, errors)
-    return _drop_repeats(rows.words, rows.matrix)
+            rows = read_text(contents, found == "word2vec", encoding, errors)
+        if format is None and found == "glove" and holds_biases(rows.words, rows.matrix):
+            raise ValueError(f'{BOTH_HALVES} If it is not, pass format="glove".')
+    return _drop_repeats(rows.words, rows.matrix) if rows.has_repeats else (rows.words, rows.matrix)
 
 
 def write_vectors(
     path: FilePath, format: str | None, words: Sequence[str], matrix: np.ndarray
 ) -> None:
     """Write a file atomically, having checked first that its format can hold the vectors."""
-    _check_format(format)
-    name = Path(path).name.lower()
-    format = format or _FORMAT_OF_SUFFIX.get(Path(name.removesuffix(".gz")).suffix, "wordspace")
+    check_option("format", format, [*FORMATS, None])
+    name, compression = split_compression(path)
+    format = format or _FORMAT_OF_SUFFIX.get(name.suffix.lower(), "wordspace")
     if format == "wordspace":
         with writing(path) as stream:
-            # A zip archive is finished by seeking back, which a gzip stream cannot do.
-            archive = io.BytesIO() if name.endswith(".gz") else stream
+            # A zip archive is finished by seeking back, which a compressor cannot do.
+            archive = io.BytesIO() if compression else stream
             npz.write_npz(archive, words, matrix)
             if isinstance(archive, io.BytesIO):
                 stream.write(archive.getbuffer())
         return
     check_width(matrix.shape[1])
     check_writable(words, _MAX_WORD_BYTES, 'Rename it, or save with format="wordspace".')
-    if format == "glove" and (not words or words[0].startswith(("\ufeff", "PK\x03\x04"))):
+    if format == "glove" and (not words or words[0].startswith(("\ufeff", "PK\x03\x04", "BZh"))):
         raise ValueError(
             "A GloVe file has no header, so it needs a first word that cannot be taken for a "
-            'byte-order mark or a zip signature. Save with format="word2vec".'
+            'byte-order mark or an archive. Save with format="word2vec".'
         )
     with writing(path) as stream:
         if format != "glove":
@@ -78,17 +79,13 @@ def write_vectors(
         stream.writelines(format_rows(words, matrix))
 
 
-def _check_format(format: str | None) -> None:
-    if format is not None and format not in FORMATS:
-        raise ValueError(f"format must be one of {FORMATS} or None, got {format!r}.")
-
-
-def _detect(head: bytes) -> str:
+def _detect(head: bytes, encoding: str) -> str:
     if head.startswith(npz.MAGIC):
         return "wordspace"
     for magic, advice in _FOREIGN_MAGIC.items():
         if head.startswith(magic):
             raise ValueError(advice)
+    head = as_utf8(io.BytesIO(head), encoding, "replace").read()
     header = match_header(head)
     if header is None:
         return "glove"
@@ -99,8 +96,6 @@ def _detect(head: bytes) -> str:
 
 
 def _drop_repeats(words: list[str], matrix: np.ndarray) -> tuple[list[str], np.ndarray]:
-    if len(set(words)) == len(words):
-        return words, matrix
     first_rows: dict[str, int] = {}
     repeats = [row for row, word in enumerate(words) if first_rows.setdefault(word, row) != row]
     warnings.warn(

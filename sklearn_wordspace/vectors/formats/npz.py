@@ -6,13 +6,16 @@ import struct
 import zipfile
 from collections.abc import Sequence
 from itertools import pairwise
+from mmap import ACCESS_READ
+from mmap import mmap as memory_map
 from tokenize import TokenError
 from typing import BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
 
-from .lines import is_gzipped
+from ..._core.files import Contents
+from ..._core.memory import require_memory
 
 MAGIC = b"PK\x03\x04"
 _VERSION = 1
@@ -48,10 +51,29 @@ def write_npz(stream: BinaryIO, words: Sequence[str], matrix: np.ndarray) -> Non
                 npy.write_array(member, np.asarray(arrays[name], dtype), version=(1, 0))
 
 
-def read_npz(stream: BinaryIO, mmap: bool) -> tuple[list[str], np.ndarray]:
+def _unpack(contents: Contents) -> io.BytesIO:
+    """Read a compressed archive whose members may be as large as their headers say."""
+    archive = io.BytesIO()
+    for _ in _MEMBERS:
+        archive.write(header := contents.read(_LOCAL_HEADER.size))
+        if len(header) < _LOCAL_HEADER.size or not header.startswith(MAGIC):
+            break
+        archive.write(rest := contents.read(sum(_LOCAL_HEADER.unpack(header))))
+        size = int.from_bytes(rest[-8:], "little")  # The end of the Zip64 field.
+        if not rest[-_ZIP64_FIELD_BYTES:].startswith(b"\x01\x00\x10\x00"):
+            break
+        require_memory(2 * size, "Unpacking the archive", "Unpack it, and load it with mmap=True.")
+        contents.plausible += size
+        archive.write(contents.read(size))
+    archive.write(contents.read())
+    return archive
+
+
+def read_npz(contents: Contents, mmap: bool) -> tuple[list[str], np.ndarray]:
     """Read the words and the matrix."""
-    if is_gzipped(stream):
-        stream = io.BytesIO(stream.read())
+    stream = (
+        contents.file if contents.file.seekable() and not contents.compressed else _unpack(contents)
+    )
     try:
         with zipfile.ZipFile(stream) as archive:
             if "wordspace_version.npy" not in archive.namelist():
@@ -108,6 +130,9 @@ def _read_member(
         if mmap:
             stream.seek(info.header_offset)
             skipped = sum(_LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size)))
-            return np.memmap(stream, found, "r", stream.tell() + skipped + member.tell(), shape)
+            # Not np.memmap, which joblib's workers open again by a name that may since be another
+            # file's.
+            mapped = memory_map(stream.fileno(), 0, access=ACCESS_READ)
+            return np.ndarray(shape, found, mapped, stream.tell() + skipped + member.tell())
         member.seek(0)
         return npy.read_array(member, allow_pickle=False)

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .lines import BLOCK_BYTES, MAX_COMPONENTS, decode
+from ..._core.checks import MAX_COMPONENTS
+from ..._core.files import EXEMPT_BYTES, MAX_EXPANSION
+from ..._core.memory import require_memory
+from .lines import BLOCK_BYTES, decode
 
 match_header = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n?|\n|\Z)"
 ).match
+_MEMORY_STEP = 1 << 26
 _UNWRITABLE = re.compile("[ \t\n\r\v\f\0\ud800-\udfff]")
 
 
@@ -20,19 +24,39 @@ class Rows:
         self.words: list[str] = []
         self._width = width
         self._numbers = bytearray()
+        self._distinct: set[str] = set()
+        self._useful_bytes = self._checked_bytes = 0
 
     @property
     def matrix(self) -> np.ndarray:
         return np.frombuffer(self._numbers, np.float32).reshape(-1, self._width)
 
+    @property
+    def has_repeats(self) -> bool:
+        return len(self._distinct) < len(self.words)
+
     def extend(self, words: list[bytes], matrix: np.ndarray, encoding: str, errors: str) -> None:
-        try:
-            self.words += [word.decode(encoding, errors) for word in words]
-        except UnicodeError:
-            for row, word in enumerate(words, len(self.words) + 1):
-                decode(word, f"The word in row {row:,}", encoding, errors)
-            raise
+        decoded = decode(words, len(self.words) + 1, "The word in row", encoding, errors)
+        n_known = len(self._distinct)
+        self.words += decoded
+        self._distinct.update(decoded)
         self._numbers += matrix.astype(np.float32, copy=False).data
+        row_bytes = 4 * self._width + sum(map(len, words)) // max(len(words), 1)
+        self._useful_bytes += (len(self._distinct) - n_known) * row_bytes
+
+    def check_growth(self, n_bytes: int) -> None:
+        """Refuse a file that grows without giving vectors, or past memory, after `n_bytes` of it.
+
+        How well it compresses is no sign: vectors of mostly zeros shrink a thousandfold.
+        """
+        if n_bytes > EXEMPT_BYTES + MAX_EXPANSION * self._useful_bytes:
+            raise ValueError(
+                f"It expands to over {MAX_EXPANSION} times the size of its vectors, which is the "
+                "limit: it is mostly blanks or repeated rows. Check that this is the right file."
+            )
+        if len(self._numbers) > self._checked_bytes + _MEMORY_STEP:
+            self._checked_bytes = len(self._numbers)
+            require_memory(4 * _MEMORY_STEP, "Reading on", "Load a file with fewer words.")
 
     def check_length(self, promised: int) -> None:
         if len(self.words) < promised:

@@ -1,5 +1,6 @@
 """The files of Stanford's GloVe tool: vocab.txt, cooccurrence.bin and vectors.bin."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,21 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from ..._core.checks import check_option, check_words
+from ..._core.files import EXEMPT_BYTES, FilePath, reading, writing
 from ..._core.threads import spans
-from ..validation import check_words
 from ..word_vectors import WordVectors
-from .lines import (
-    BLOCK_BYTES,
-    FilePath,
-    decode,
-    numbered_lines,
-    reading,
-    writing,
-)
+from .lines import BLOCK_BYTES, decode, errors_in_lines, numbered_lines
 from .rows import check_writable
 
 _RECORD = np.dtype([("row", "<i4"), ("column", "<i4"), ("count", "<f8")])
 _MAX_WORD_BYTES = 999  # The tool cuts longer words.
+# The tool ends a word only at a space, a tab or a line break, so a form feed can be part of one.
+_match_entry = re.compile(rb"(.*[^ \t])[ \t]+\d+").fullmatch
 _MISMATCH = "Check that the file is whole, and that it was made with this vocabulary."
 
 
@@ -33,7 +30,7 @@ def read_stanford_cooccurrence(
     Parameters
     ----------
     path, vocab_path : str or path-like
-        ``cooccurrence.bin`` and its ``vocab.txt``, plain or gzipped.
+        ``cooccurrence.bin`` and its ``vocab.txt``, plain or compressed.
     encoding, errors : str
         How to decode the words, as for `bytes.decode`.
 
@@ -56,7 +53,7 @@ def read_stanford_cooccurrence(
     """
     words = _read_vocab(vocab_path, encoding, errors)
     parts = [np.empty(0, _RECORD)]
-    with reading(path) as stream:
+    with reading(path, plausible=EXEMPT_BYTES + _RECORD.itemsize * len(words) ** 2) as stream:
         done = 0
         while block := stream.read(BLOCK_BYTES):
             records = np.frombuffer(block, _RECORD, len(block) // _RECORD.itemsize)
@@ -112,7 +109,7 @@ def write_stanford_cooccurrence(
     ...     paths[1].read_text().splitlines()
     ['ice 2', 'solid 2']
     """
-    words = check_words(words)
+    words = check_words("words", words)
     check_writable(words, _MAX_WORD_BYTES, "Rename it.")
     if "<unk>" in words:
         raise ValueError("Stanford's tool reserves the word '<unk>'. Rename it.")
@@ -147,7 +144,7 @@ def read_stanford_vectors(
     Parameters
     ----------
     path, vocab_path : str or path-like
-        ``vectors.bin`` and its ``vocab.txt``, plain or gzipped.
+        ``vectors.bin`` and its ``vocab.txt``, plain or compressed.
     combine : {"sum", "mean", "word"}, default="sum"
         How to join each word's word and context vectors. The tool's ``vectors.txt`` has the sum.
     encoding, errors : str
@@ -167,8 +164,7 @@ def read_stanford_vectors(
     ...     read_stanford_vectors(*paths)["ice"]
     array([4., 6.], dtype=float32)
     """
-    if combine not in ("sum", "mean", "word"):
-        raise ValueError(f'combine must be "sum", "mean" or "word", got {combine!r}.')
+    check_option("combine", combine, ["sum", "mean", "word"])
     words = _read_vocab(vocab_path, encoding, errors)
     with reading(path) as stream:
         data = stream.read()
@@ -190,15 +186,14 @@ def _are_counts(values: np.ndarray) -> np.ndarray:
 
 def _read_vocab(path: FilePath, encoding: str, errors: str) -> tuple[str, ...]:
     lines: dict[str, int] = {}
-    with reading(path) as stream:
-        for line, text in numbered_lines(stream):
-            fields = text.strip().rsplit(None, 1)
-            if len(fields) != 2 or not fields[1].isdigit():
+    with reading(path, plausible=16 * EXEMPT_BYTES) as stream:
+        for line, text in numbered_lines(stream, encoding, errors):
+            if not (fields := _match_entry(text.strip(b" \t"))):
                 raise ValueError(
-                    f"Line {line:,} should be a word, a space and a whole number, in UTF-8, but "
+                    f"Line {line:,} should be a word, a space and a whole number, but "
                     f"is {text[:60]!r}. Repair it, or check that this is the vocab.txt."
                 )
-            word = decode(fields[0], f"Line {line:,}", encoding, errors)
+            (word,) = decode([fields[1]], line, "Line", "utf-8", errors_in_lines(errors))
             if lines.setdefault(word, line) != line:
                 raise ValueError(
                     f"Line {line:,} repeats {word!r} from line {lines[word]:,}. Rename one: the "

@@ -11,20 +11,24 @@ from .lines import BLOCK_BYTES, MAX_LINE_BYTES
 from .rows import Rows, parse_header, rows_per_block, surplus_error
 
 _NEWLINE, _SPACE = b"\n "
+_LARGEST = 1e12
 
 
 def read_binary(stream: BinaryIO, encoding: str, errors: str) -> Rows:
     """Read rows with or without the newline that the C tool puts after each."""
     block = stream.read(BLOCK_BYTES)
     promised, width, used = parse_header(block)
-    rows = Rows(width)
+    rows, n_bytes = Rows(width), 0
     while True:
         block = block[used:]
         room = min(promised - len(rows.words), len(block) // (4 * width))
         vectors = np.empty((room, 4 * width), np.uint8)
         starts, ends, used = _split_rows(np.frombuffer(block, np.uint8), vectors)
         words = [block[s:e] for s, e in zip(starts.tolist(), ends.tolist(), strict=True)]
-        rows.extend(words, vectors[: len(words)].view("<f4"), encoding, errors)
+        matrix = vectors[: len(words)].view("<f4")
+        _check_alignment(block, words, ends + 1 + 4 * width, matrix, len(rows.words) + 1)
+        rows.extend(words, matrix, encoding, errors)
+        rows.check_growth(n_bytes := n_bytes + used)
         if len(rows.words) == promised and block[used:].strip():
             raise surplus_error(promised)
         if len(block) - used > MAX_LINE_BYTES:
@@ -36,6 +40,29 @@ def read_binary(stream: BinaryIO, encoding: str, errors: str) -> Rows:
             rows.check_length(promised)
             return rows
         block, used = block[used:] + more, 0
+
+
+def _check_alignment(
+    block: bytes, words: list[bytes], row_ends: np.ndarray, matrix: np.ndarray, first_row: int
+) -> None:
+    """Refuse a word that holds a space, whose rest would be read as numbers.
+
+    A newline shows where a row ends, but gensim writes none. Then the signs are an empty word, a
+    first number whose bytes are text, or numbers of a size that only misplaced bytes give.
+    """
+    suspect = np.fromiter(map(len, words), int, len(words)) == 0
+    following = np.frombuffer(block, np.uint8)[row_ends[row_ends < len(block)]]
+    if (following != _NEWLINE).any():
+        first = matrix[:, :1].view(np.uint8)
+        suspect |= (first[:, 3] == _SPACE) & (first[:, :3] >= _SPACE).all(axis=1)
+        suspect |= (np.abs(matrix) > _LARGEST).any(axis=1)
+    if suspect.any():
+        row = int(suspect.argmax())
+        raise ValueError(
+            f"The word in row {first_row + row:,}, which starts with {words[row][:60]!r}, seems to "
+            "be blank or to hold a space, which this format cannot tell from the end of a word. "
+            "Save the vectors as text instead; in gensim, with binary=False."
+        )
 
 
 @kernel

@@ -11,9 +11,10 @@ from scipy import sparse
 from sklearn_wordspace import CooccurrenceVectorizer, GloVeEmbedder, WordVectors
 from sklearn_wordspace._core.runner import Runner
 from sklearn_wordspace.embedders.glove.tiles import Loss, Tile
-from sklearn_wordspace.embedders.glove.training import PSEUDO_COUNT, Trainer
+from sklearn_wordspace.embedders.glove.training import Trainer
+from sklearn_wordspace.embedders.glove.tuning import PSEUDO_COUNT
 from sklearn_wordspace.embedders.glove.visits import Unobserved, make_draws, visit_runs
-from sklearn_wordspace.text.counting.shards import stored_counts
+from sklearn_wordspace.text.counting.context_counts import stored_counts
 from tests.samples import corpora, topical_documents
 
 PUBLISHED = {"negative": 0, "subsample": None, "random_state": 0}
@@ -70,10 +71,11 @@ def test_tiles_hold_every_cell_once(seed, n_groups, probabilities):
     ):
         trainer = Trainer(stored_counts(Runner(), sparse.csr_matrix(counts)), loss, 0, seed)
     values, weights = np.zeros((2, *counts.shape))
-    for (p, _, q), piece in np.ndenumerate(trainer.pieces[..., :-1]):
-        cells = ((piece.pairs >> 16) * n_groups + p, (piece.pairs & 0xFFFF) * n_groups + q)
-        np.add.at(values, cells, np.exp(piece.targets))
-        np.add.at(weights, cells, piece.weights)
+    for p, q in np.ndindex(n_groups, n_groups):
+        for piece in trainer.tiles[p][q]:
+            cells = ((piece.pairs >> 16) * n_groups + p, (piece.pairs & 0xFFFF) * n_groups + q)
+            np.add.at(values, cells, np.exp(piece.targets))
+            np.add.at(weights, cells, piece.weights)
     expected = counts / counts.sum(axis=1, keepdims=True) if probabilities else counts
     assert_allclose(values, expected, rtol=1e-5)
     assert_allclose(weights, np.minimum(1, (expected / loss.ceiling) ** 0.75), rtol=1e-5)
@@ -107,7 +109,7 @@ def test_unobserved_cells_are_drawn_by_their_totals_to_the_power_three_quarters(
     assert trainer.draws.sum() == pytest.approx(3 * np.count_nonzero(counts))
     rows, drawn = trainer.rows[0], np.zeros(counts.shape)
     unobserved = Unobserved(10**6, rows.draws, trainer.columns[0], rows.targets, rows.weights)
-    for visits in visit_runs(Tile(*(a[:0] for a in trainer.pieces[0, 0, 0])), unobserved, 0, 0, 1):
+    for visits in visit_runs(Tile(*(a[:0] for a in trainer.tiles[0][0][0])), unobserved, 0, 0, 1):
         np.add.at(drawn, (visits.pairs >> 16, visits.pairs & 0xFFFF), visits.weights)
         assert_allclose(visits.targets[visits.weights > 0], np.log(PSEUDO_COUNT), rtol=1e-6)
     masses = np.outer(counts.sum(axis=1), counts.sum(axis=0)) ** 0.75
@@ -209,6 +211,24 @@ def test_warm_start_matches_words_by_name(topical):
     shared = [word for word in after.words if word in before]
     assert "t3w0" in after and shared != list(before.words[: len(shared)])
     assert_allclose(after[shared], before[shared], atol=1e-3)
+
+
+def test_warm_start_on_a_few_documents_keeps_what_was_learned(topical):
+    model = GloVeEmbedder(16, warm_start=True, random_state=0).fit(topical[0])
+    before = model.vectors_
+    after = model.fit([f"{text} new" for text in topical[0][1:15:3]]).vectors_
+    assert set(after) == {*before, "new"} and len(model.word_factors_) == len(after)
+    moved = np.linalg.norm(after[before.words] - before.matrix, axis=1)
+    assert np.median(moved) < 0.05 * np.median(np.linalg.norm(before.matrix, axis=1))
+    assert after.similarity("new", "t1w0") > after.similarity("new", "t0w0")
+
+
+def test_warm_start_from_counts_leaves_absent_words_as_they_are():
+    model = GloVeEmbedder(4, warm_start=True, **PUBLISHED)
+    before = model.fit_cooccurrence(random_counts(0, 3), ["a", "b", "c"]).vectors_
+    after = model.fit_cooccurrence(random_counts(1, 2), ["d", "a"]).vectors_
+    assert after.words == ("d", "a", "b", "c")
+    assert_array_equal(after[["b", "c"]], before[["b", "c"]])
 
 
 def test_an_anchor_holds_words_near_their_initial_vectors(topical):

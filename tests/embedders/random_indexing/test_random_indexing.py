@@ -1,4 +1,6 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -6,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 
 from sklearn_wordspace import CooccurrenceVectorizer, RandomIndexingEmbedder
+from sklearn_wordspace.embedders.random_indexing.ledger import Ledger
 from tests.samples import corpora, plain_counts, plain_ppmi, topical_documents
 
 RAW = {"normalize": False, "subsample": None, "random_state": 0}
@@ -142,3 +146,51 @@ def test_a_failed_fit_leaves_the_counts_whole():
 def test_one_document_as_the_only_context_is_refused():
     with pytest.raises(ValueError, match="several different documents"):
         RandomIndexingEmbedder(context="document").fit(["a b c"])
+
+
+def test_deferred_vectors_have_the_settings_of_their_partial_fit(topical):
+    model = RandomIndexingEmbedder(random_state=0)
+    expected = clone(model).partial_fit(topical[0]).vectors_.matrix
+    model.partial_fit(topical[0]).set_params(weighting="bogus", normalize=False, n_components=3)
+    assert_array_equal(pickle.loads(pickle.dumps(model)).vectors_.matrix, expected)
+    assert_array_equal(model.vectors_.matrix, expected)
+
+
+def test_threads_work_out_deferred_vectors_once(topical):
+    model = RandomIndexingEmbedder().partial_fit(topical[0])
+    counting = mock.patch.object(Ledger, "total", autospec=True, side_effect=Ledger.total)
+    with counting as total, ThreadPoolExecutor(8) as pool:
+        found = list(pool.map(lambda _: model.transform(["c0"]).vectors, range(8)))
+    assert total.call_count == 1 and all(vectors is found[0] for vectors in found)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"lowercase": False}, {"tokenizer": str.split}, {"stop_words": ["c"]}]
+)
+def test_partial_fit_refuses_another_tokenizer(settings):
+    vectorizer = CooccurrenceVectorizer(**settings)
+    model = RandomIndexingEmbedder().partial_fit(vectorizer.fit_transform(["a b"]))
+    with pytest.raises(ValueError, match=f"began with {next(iter(settings))}="):
+        model.partial_fit(CooccurrenceVectorizer().fit_transform(["c d"]))
+    assert model.partial_fit(clone(vectorizer).fit_transform(["a e"])).vectors_.words == (*"abe",)
+
+
+def test_the_phrases_of_every_batch_are_joined_in_later_text():
+    model, vectorizer = RandomIndexingEmbedder(), CooccurrenceVectorizer(phrases=True)
+    for phrase in ("new york", "los angeles"):
+        model.partial_fit(vectorizer.fit_transform([f"{phrase} w{i}" for i in range(9)]))
+    assert model.transform(["new york los angeles"]).term_counts.sum() == 2
+
+
+@pytest.mark.parametrize("name", ["index_vectors_", "vectors_", "word_counts_", "n_nonzero_"])
+def test_results_of_an_unfitted_estimator_say_so(name):
+    with pytest.raises(NotFittedError):
+        getattr(RandomIndexingEmbedder(), name)
+
+
+@pytest.mark.parametrize("order", [None, "direction"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_single_component_is_not_zero(topical, order, seed):
+    model = RandomIndexingEmbedder(1, order=order, random_state=seed).fit(topical[0])
+    assert_array_equal(abs(model.index_vectors_.toarray()), 1)
+    assert model.vectors_.matrix.all()

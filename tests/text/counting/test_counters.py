@@ -8,8 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_wordspace import CooccurrenceVectorizer, Corpus, GloVeEmbedder
 from sklearn_wordspace._core import memory
-from sklearn_wordspace._core.runner import Runner
-from sklearn_wordspace.text import counting
+from sklearn_wordspace.text.counting import counters
 from tests.samples import THREE_SENTENCES, corpora, plain_counts
 
 
@@ -89,7 +88,7 @@ def test_counts_stay_exact_past_float32():
 
 def test_the_matrix_is_the_same_in_any_pieces(monkeypatch, topical):
     whole = corpus_of(topical[0]).cooccurrence
-    monkeypatch.setattr(counting, "_CELLS_PER_PIECE", 1000)
+    monkeypatch.setattr(counters, "_CELLS_PER_PIECE", 1000)
     assert (corpus_of(topical[0], n_jobs=3).cooccurrence != whole).nnz == 0
 
 
@@ -105,7 +104,7 @@ def test_cells_that_cannot_fit_are_refused_early(monkeypatch, use):
 def test_document_windows_are_sampled_at_a_linear_cost():
     ids = np.arange(20_000)
     corpus = Corpus(ids, [0, 10_000, 20_000], map(str, ids), window="document")
-    cells = corpus._counts(Runner(), None, 0).counters[0].count(ids).tocoo()
+    cells = corpus.count_contexts().map_rows(lambda rows: rows).tocoo()
     assert cells.sum() == pytest.approx(20 * len(ids), rel=0.01)
     assert_array_equal(cells.row // 10_000, cells.col // 10_000)
     # Two uniform positions in a document lie a third of its length apart.
@@ -115,7 +114,7 @@ def test_document_windows_are_sampled_at_a_linear_cost():
 def test_thinning_keeps_word2vecs_share_of_each_word():
     ids = np.repeat([0, 1, 2], [90_000, 9_990, 10])
     corpus = Corpus(ids, [0, len(ids)], ["a", "b", "c"])
-    kept = corpus._counts(Runner(), 0.01, 0, "document").counters[0].matrix.toarray()
+    kept = corpus.count_contexts(context="document", subsample=0.01).map_rows(lambda r: r.toarray())
     ratio = 0.01 / np.array([0.9, 0.0999, 0.0001])
     assert_allclose(kept[:, 0], np.bincount(ids) * np.minimum(1, ratio**0.5 + ratio), rtol=0.04)
     assert corpus.word_counts.tolist() == [90_000, 9_990, 10]

@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from sklearn_wordspace import CooccurrenceVectorizer
 from sklearn_wordspace.text.tokenizing import containers, tokenizer
+from sklearn_wordspace.text.tokenizing.rules import rules_for
 from sklearn_wordspace.text.tokenizing.scanner import UNSPACED_BLOCKS
 from sklearn_wordspace.text.tokenizing.tokenizer import tokenize
 
@@ -43,7 +44,7 @@ def plain_tokens(text, lowercase=True):
 
 
 def tokens_of(documents, **rules):
-    (ids, offsets), words = tokenize(documents, rules, n_jobs=2)
+    (ids, offsets), words = tokenize(documents, rules_for(()) | rules, n_jobs=2)
     return [[words[i] for i in ids[start:end]] for start, end in pairwise(offsets)]
 
 

@@ -1,11 +1,14 @@
+import bz2
 import gzip
 import io
+import mmap
 import struct
 import tracemalloc
 import warnings
 import zipfile
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -19,6 +22,7 @@ from sklearn_wordspace.vectors.word_vectors import WordVectors
 STORED = Path(__file__).with_name("version1.npz")
 STORED_WORDS = ("king", "", "ice cream", "a\0\n", "\ud83d", "猫")
 ROW_A, ROW_B = struct.pack("<2f", 0.5, -1), struct.pack("<2f", 2, 0.25)
+pytestmark = pytest.mark.filterwarnings("ignore:The file has no line break")
 seeded = settings(
     derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
 )
@@ -29,14 +33,71 @@ def assert_same(found, expected):
     assert found.matrix.tobytes() == expected.matrix.tobytes()
 
 
-@pytest.mark.parametrize("name", ["v", "v.gz"])
+@pytest.mark.parametrize("name", ["v", "v.gz", "v.bz2", "v.XZ", "v.zst"])
 @pytest.mark.parametrize("format", FORMATS)
 def test_round_trip_with_the_format_detected(vectors, tmp_path, format, name, monkeypatch):
     monkeypatch.setattr(lines, "BLOCK_BYTES", 500)
     monkeypatch.setattr(word2vec_binary, "BLOCK_BYTES", 17)
     vectors.save(tmp_path / name, format)
     assert_same(WordVectors.load(tmp_path / name), vectors)
-    assert (tmp_path / name).read_bytes().startswith(b"\x1f\x8b") == name.endswith(".gz")
+    magic = {"v.gz": b"\x1f\x8b", "v.bz2": b"BZh", "v.XZ": b"\xfd7zXZ", "v.zst": b"(\xb5/\xfd"}
+    start = (tmp_path / name).read_bytes()
+    assert [key for key in magic if start.startswith(magic[key])] == [name] * (name != "v")
+
+
+@pytest.mark.parametrize("name", ["v.bin.gz", "v.txt.bz2", "v.npz.xz", "v.npz.gz"])
+def test_whatever_was_saved_opens_however_well_it_compresses(tmp_path, name):
+    vectors = WordVectors(map(str, range(300)), np.eye(300, 9000))
+    vectors.save(tmp_path / name)
+    assert (tmp_path / name).stat().st_size < vectors.matrix.nbytes / 100
+    assert_same(WordVectors.load(tmp_path / name), vectors)
+
+
+def test_the_suffix_before_the_compression_picks_the_format(vectors, tmp_path):
+    vectors.save(tmp_path / "v.txt.bz2")
+    assert bz2.decompress((tmp_path / "v.txt.bz2").read_bytes()).startswith(b"300 6\nw0 ")
+
+
+@pytest.mark.parametrize("word", [" ", "", "\n", "ice cream", "ice tea", "a b", "猫 狗"])
+@pytest.mark.parametrize("row", [0, 2, 4])
+def test_a_spaced_word_in_gensims_binary_file_is_never_misread(write, word, row):
+    for seed in range(20):
+        words = ["a", "b", "c", "d"]
+        words.insert(row, word)
+        matrix = np.random.default_rng(seed).normal(size=(5, 50)).astype("<f4")
+        rows = (b"%b %b" % (w.encode(), v.data) for w, v in zip(words, matrix, strict=True))
+        with pytest.raises(ValueError, match=rf"row {row + 1}\b.*blank or to hold a space"):
+            WordVectors.load(write(b"5 50\n" + b"".join(rows)))
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_blank_words_in_gensims_text_file_are_read(keyed, tmp_path, header):
+    theirs = type(keyed)(2)
+    theirs.add_vectors([" ", "a", "", "\t", "\u3000"], np.arange(10).reshape(5, 2) / 4)
+    theirs.save_word2vec_format(str(tmp_path / "v"), write_header=header)
+    assert_same(WordVectors.load(tmp_path / "v"), WordVectors(theirs.index_to_key, theirs.vectors))
+
+
+@pytest.mark.parametrize("last", ["0", "0.", "0.0", "0.0069"])
+def test_a_file_cut_inside_its_last_number_warns(write, last):
+    start = "2 2\na 0.12345 -0.54321\nb 0.11111 "
+    with pytest.warns(UserWarning, match="cut short"):
+        WordVectors.load(write(start + last))
+    with warnings.catch_warnings(action="error"):
+        WordVectors.load(write(f"{start}{last}\n"))
+        WordVectors.load(write(f"{start}0.00696"))
+
+
+def test_stanfords_model_0_is_refused_with_its_cause(write):
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(51, 10))
+    matrix[:, [4, 9]] = 0.1 * matrix[:, [4, 9]] + 3 - np.log(np.arange(1, 52))[:, None]
+    words = [*map(str, range(50)), "<unk>"]
+    text = "".join(f"{w} {' '.join(map(str, v))}\n" for w, v in zip(words, matrix, strict=True))
+    for header in ("", "50 4\n"):
+        with pytest.raises(ValueError, match="-model 0"):
+            WordVectors.load(write(header + text))
+    assert WordVectors.load(write(text), format="glove").matrix.shape == (51, 10)
 
 
 @pytest.mark.parametrize(
@@ -94,6 +155,8 @@ def test_numbers_are_read_as_python_reads_them(write, text):
         "\n2 2\n\n ab 0.5 -1\n \ncd 2 0.25\n",
         b"2 2\nab " + ROW_A + b"\ncd " + ROW_B + b"\n",
         b"2 2\nab " + ROW_A + b"cd " + ROW_B,
+        "2 2\r\nab\t0.5\t-1\r\ncd\t2\t0.25\r\n".encode("utf-16"),
+        gzip.compress("\ufeffab 0.5 -1\ncd 2 0.25\n".encode("utf-16-be")),
     ],
 )
 def test_files_as_tools_and_people_save_them(write, content):
@@ -207,11 +270,11 @@ def test_an_interrupted_save_keeps_the_old_file(vectors, write, monkeypatch):
 @given(
     st.lists(st.text(st.characters(exclude_categories=[]), max_size=4), unique=True), st.booleans()
 )
-def test_our_format_takes_any_token(tmp_path_factory, words, mmap):
+def test_our_format_takes_any_token(tmp_path_factory, words, mapped):
     path = tmp_path_factory.mktemp("any") / "v.npz"
     vectors = WordVectors(words, np.arange(3 * len(words)).reshape(-1, 3))
     vectors.save(path)
-    assert_same(WordVectors.load(path, mmap=mmap), vectors)
+    assert_same(WordVectors.load(path, mmap=mapped), vectors)
 
 
 def test_our_format_is_an_npz_that_maps_aligned(vectors, tmp_path):
@@ -220,17 +283,26 @@ def test_our_format_is_an_npz_that_maps_aligned(vectors, tmp_path):
         assert_array_equal(archive["matrix"], vectors.matrix)
     array = WordVectors.load(tmp_path / "v.npz", mmap=True).matrix
     assert array.ctypes.data % 64 == 0
-    while not isinstance(array, np.memmap):
+    while not isinstance(array, mmap.mmap):
         array = array.base
     vectors.save(tmp_path / "v.npz.gz")
     with pytest.raises(ValueError, match="mmap=True needs"):
         WordVectors.load(tmp_path / "v.npz.gz", mmap=True)
 
 
-@pytest.mark.parametrize("mmap", [False, True])
-def test_a_file_from_the_first_release_opens(mmap):
+def test_a_worker_gets_the_mapped_values_after_the_file_is_replaced(tmp_path):
+    WordVectors(["a"], [[1]]).save(path := tmp_path / "v.npz")
+    loaded = WordVectors.load(path, mmap=True)
+    assert np.shares_memory(WordVectors(["b"], loaded.matrix).matrix, loaded.matrix)
+    WordVectors(["a"], [[2]]).save(path)
+    calls = [joblib.delayed(np.sum)(loaded.matrix), joblib.delayed(loaded.__getitem__)("a")]
+    assert joblib.Parallel(2)(calls) == [1, 1]
+
+
+@pytest.mark.parametrize("mapped", [False, True])
+def test_a_file_from_the_first_release_opens(mapped):
     expected = WordVectors(STORED_WORDS, np.arange(12).reshape(6, 2) / 4)
-    assert_same(WordVectors.load(STORED, mmap=mmap), expected)
+    assert_same(WordVectors.load(STORED, mmap=mapped), expected)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,11 @@ def test_records_are_one_based_and_add_up(write, vocab):
     assert matrix.toarray().tolist() == [[4, 0], [2.5, 0]] and matrix.nnz == 2
 
 
+def test_a_form_feed_is_part_of_a_word(write):
+    _, words = read_stanford_cooccurrence(write(b""), write("a 4\n\fa 3\n\f 2\na\v 1\n", "vocab"))
+    assert words == ("a", "\fa", "\f", "a\v")
+
+
 def test_written_bytes(tmp_path):
     paths = tmp_path / "cells", tmp_path / "vocab"
     matrix = sparse.csr_array(([1.0, 0.5, 0.0], [1, 1, 1], [0, 2, 3]), shape=(2, 2))

@@ -1,0 +1,47 @@
+"""GloVe's tuned constants. The manual's page of formulas gives each with its place."""
+
+#: The count that an unobserved cell is trained towards.
+PSEUDO_COUNT = 0.35
+#: Unobserved cells are drawn by their row's and their column's totals to this power.
+DRAW_POWER = 0.75
+
+ADAGRAD_RATE = 4.5
+SGD_RATE = 0.05
+#: The share of AdaGrad's learning rate that is left at the end.
+FINAL_RATE = 0.1
+#: AdaGrad's sums start at this times the square of a typical weight.
+START_SQUARES = 0.1
+#: The length of a random starting vector. Much shorter ones take epochs to grow; longer ones leave
+#: noise in rare words.
+START_LENGTH = 0.3
+
+WINDOW_EPOCHS = 10
+#: Topics are the strongest directions, and are learned first.
+DOCUMENT_EPOCHS = 4
+#: The published loss has only the observed cells to learn from, and needs more passes.
+PUBLISHED_EPOCHS = 15
+MOST_EPOCHS = 100
+#: A small matrix gets more epochs, until they visit this many cells in all.
+LEAST_VISITS = 20_000_000
+#: What the penalty's step on one word costs, in visits.
+VISITS_PER_WORD = 10
+
+#: In a matrix with fewer cells, every epoch visits every cell.
+VISIT_ALL_BELOW = 100_000
+#: In a larger one, cells lighter than this many mean weights are visited in only some epochs.
+FLOOR_FACTOR = 2.5
+
+#: The automatic regularization, as a share of the noise level.
+NOISE_SHARE = 0.5
+#: The root of the number of cells for each word below which noise cannot be told from signal.
+NOISE_OFFSET = 2
+
+#: How many directions are levelled, as a share of the effective rank.
+LEVEL_SHARE = 0.8
+#: A longer document is judged passage by passage: it may well change its subject.
+PASSAGE_LENGTH = 500
+#: Keeps every word's length above zero, and so its direction usable for word queries.
+LEAST_AGREEMENT = 0.005
+AGREEMENT_POWER = 0.5
+DOCUMENTS_POWER = 0.2
+IDF_POWER = 0.6
