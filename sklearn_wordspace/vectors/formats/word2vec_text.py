@@ -134,14 +134,19 @@ def _warn_of_a_cut(block: bytes) -> None:
 
 
 def holds_biases(words: Sequence[str], matrix: np.ndarray) -> bool:
-    """Tell Stanford's -model 0, whose two columns of biases are alike and grow with frequency."""
+    """Tell Stanford's -model 0, by the last column of each half.
+
+    Biases are positive for the commonest words and, unlike components, not centred. Those of
+    words and of contexts are correlated, and alike in mean and spread.
+    """
     half, odd = divmod(matrix.shape[1], 2)
     if odd or half < 2 or len(words) < 20 or words[-1] != "<unk>":
         return False
     biases = matrix[:-1, [half - 1, -1]]
-    with np.errstate(all="ignore"):
-        alike = np.corrcoef(biases.T, -np.log(np.arange(1, len(words))))
-    return bool((biases[:3] > 0).all() and (alike[0, 1] > 0.75 or alike[2, :2].min() > 0.6))
+    means, spreads = biases.mean(axis=0), biases.std(axis=0)
+    alike = spreads.max() < 1.25 * spreads.min() and np.ptp(means) < 0.25 * spreads.min()
+    offset = (biases[:3] > 0).all() and (abs(means) > 0.15 * spreads).all()
+    return bool(alike and offset and np.corrcoef(biases.T)[0, 1] > 0.4)
 
 
 def format_text(words: Sequence[str], matrix: np.ndarray) -> Iterator[bytes]:

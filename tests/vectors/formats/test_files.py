@@ -91,7 +91,7 @@ def test_a_file_cut_inside_its_last_number_warns(write, last):
 def test_stanfords_model_0_is_refused_with_its_cause(write):
     rng = np.random.default_rng(0)
     matrix = rng.normal(size=(51, 10))
-    matrix[:, [4, 9]] = 0.1 * matrix[:, [4, 9]] + 3 - np.log(np.arange(1, 52))[:, None]
+    matrix[:, [4, 9]] = 0.1 * matrix[:, [4, 9]] + 2.5 - np.log(np.arange(1, 52))[:, None]
     words = [*map(str, range(50)), "<unk>"]
     text = "".join(f"{w} {' '.join(map(str, v))}\n" for w, v in zip(words, matrix, strict=True))
     for header in ("", "50 4\n"):
