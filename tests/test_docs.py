@@ -41,6 +41,7 @@ def test_the_reference_has_every_public_name():
         "embedders.shaping",
         "embedders.svd",
         "text.counting.sampling",
+        "text.tokenizing.boilerplate",
     ],
 )
 def test_the_formulas_give_every_tuned_constant(module):

@@ -31,3 +31,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that kernels call, to be inlined into them."""
     return _njit(no_cpython_wrapper=True, forceinline=True)(function)
+
+
+def rarely(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that kernels seldom call, and that would only crowd their loops."""
+    return _njit(no_cpython_wrapper=True)(function)

@@ -1,5 +1,6 @@
 """Tokenized documents together with word vectors."""
 
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -9,8 +10,10 @@ from scipy import sparse
 from .._core.state import SavedState
 from ..text.batches import Batches
 from ..text.corpus import Corpus
+from ..text.tokenizing.rules import TextRules
+from ..vectors.spelling import match_words
 from ..vectors.word_vectors import WordVectors
-from .pooling import Pooling, pool
+from .pooling import Lexicon, Pooling, pool
 
 
 class EmbeddedCorpus(SavedState):
@@ -23,7 +26,8 @@ class EmbeddedCorpus(SavedState):
     Parameters
     ----------
     corpus : Corpus
-        The documents. Their tokens are matched to `vectors` by word.
+        The documents. Their tokens are matched to `vectors` by word, or else by spelling. A word
+        whose vector is all zeros counts as unknown.
     vectors : WordVectors
         The word vectors.
 
@@ -38,6 +42,8 @@ class EmbeddedCorpus(SavedState):
     _batches: Batches
     _vectors: WordVectors
     _n_jobs: int | None
+    #: Whether a vector of zeros counts as none; in release 0.1.0 it did not.
+    _matching = False
 
     def __init__(self, corpus: Corpus, vectors: WordVectors) -> None:
         if not isinstance(corpus, Corpus) or not isinstance(vectors, WordVectors):
@@ -45,25 +51,34 @@ class EmbeddedCorpus(SavedState):
                 "EmbeddedCorpus takes a Corpus and a WordVectors; got "
                 f"{type(corpus).__name__} and {type(vectors).__name__}."
             )
-        self._batches, self._vectors, self._n_jobs = corpus.batches, vectors, corpus.n_jobs
+        self._pair(corpus.batches, corpus.text_rules, vectors, corpus.n_jobs)
 
     @classmethod
     def from_batches(
-        cls, batches: Batches, vectors: WordVectors, n_jobs: int | None
+        cls, batches: Batches, rules: TextRules, vectors: WordVectors, n_jobs: int | None
     ) -> "EmbeddedCorpus":
         """Pair tokens that are in no Corpus with `vectors`.
 
         :meta private:
         """
         self = cls.__new__(cls)
-        self._batches, self._vectors, self._n_jobs = batches, vectors, n_jobs
+        self._pair(batches, rules, vectors, n_jobs)
         return self
+
+    def _pair(
+        self, batches: Batches, rules: TextRules, vectors: WordVectors, n_jobs: int | None
+    ) -> None:
+        self._matching = rules["token_rule"]["matching"]
+        self._batches = match_words(batches, rules, vectors.index) if self._matching else batches
+        self._vectors, self._n_jobs = vectors, n_jobs
 
     def __len__(self) -> int:
         return len(self._batches)
 
     def __getitem__(self, rows: Any) -> "EmbeddedCorpus":
-        return self.from_batches(self._batches.take(rows), self._vectors, self._n_jobs)
+        taken = copy(self)
+        taken._batches = self._batches.take(rows)
+        return taken
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         if copy is False:
@@ -96,12 +111,12 @@ class EmbeddedCorpus(SavedState):
     def term_counts(self) -> sparse.csr_matrix:
         """The sparse matrix of counts: documents × the words of `vectors`."""
         batch = self._batches.local("EmbeddedCorpus.term_counts")
-        return batch.known(self._vectors.vocabulary).term_counts(len(self._vectors))
+        return batch.known(self.lexicon.vocabulary).term_counts(len(self._vectors))
 
     @property
     def coverage(self) -> np.ndarray:
         """The share of each document's tokens that have a vector; 0 if it has no tokens."""
-        return self._batches.coverage(self._vectors.vocabulary)
+        return self._batches.coverage(self.lexicon.vocabulary)
 
     @property
     def batches(self) -> Batches:
@@ -110,6 +125,15 @@ class EmbeddedCorpus(SavedState):
         :meta private:
         """
         return self._batches
+
+    @property
+    def lexicon(self) -> Lexicon:
+        """The vectors as the tokens find them.
+
+        :meta private:
+        """
+        vectors = self._vectors
+        return Lexicon(vectors.placed if self._matching else vectors.vocabulary, vectors.matrix)
 
     @property
     def threads(self) -> int | None:
@@ -124,5 +148,5 @@ class EmbeddedCorpus(SavedState):
 
         :meta private:
         """
-        call = partial(pool, vectors=self._vectors, pooling=pooling, n_jobs=self.threads)
+        call = partial(pool, vectors=self.lexicon, pooling=pooling, n_jobs=self.threads)
         return self._batches.stack(call, like=np.empty((0, self.shape[1]), np.float32))

@@ -9,9 +9,16 @@ from .._core.jit import helper, kernel
 from .._core.threads import thread_map
 from ..text.stream import Batch, look_up
 from ..text.vocabulary import WordTally
-from ..vectors.word_vectors import WordVectors
 
 _TOKENS_PER_TASK = 1 << 17
+
+
+class Lexicon(NamedTuple):
+    """Word vectors as tokens find them."""
+
+    #: Each word's row, or -1 for one that counts as unknown.
+    vocabulary: Mapping[str, int]
+    matrix: np.ndarray
 
 
 class Pooling(NamedTuple):
@@ -34,7 +41,7 @@ class Pooling(NamedTuple):
         return cls(np.zeros(n_components), np.zeros((0, n_components)), {}, np.ones(1))
 
 
-def pool(batch: Batch, vectors: WordVectors, pooling: Pooling, n_jobs: int | None) -> np.ndarray:
+def pool(batch: Batch, vectors: Lexicon, pooling: Pooling, n_jobs: int | None) -> np.ndarray:
     """Return a float32 vector for each document."""
     ids, offsets = batch.stream
     rows = look_up(batch.words, vectors.vocabulary)

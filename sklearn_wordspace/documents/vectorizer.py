@@ -14,9 +14,8 @@ from .._core.estimator import Estimator, FrameOutput
 from .._core.threads import serial_blas, spans
 from ..text.stream import Batch, look_up
 from ..text.vocabulary import WordTally, add_tallies
-from ..vectors.word_vectors import WordVectors
 from .embedded_corpus import EmbeddedCorpus
-from .pooling import Pooling, pool
+from .pooling import Lexicon, Pooling, pool
 from .statistics import center_shares, weighted_sum, word_statistics, word_weights
 
 
@@ -25,7 +24,8 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
 
     With the defaults, a document whose z known tokens have the vectors C₁ … C_z becomes
     (C₁ + … + C_z) / z − τ. A document with no known token becomes zeros. A document's vector
-    never depends on the rest of its batch.
+    never depends on the rest of its batch. If the vectorizer was told to `deduplicate`, copies of
+    a training document count once.
 
     Parameters
     ----------
@@ -63,7 +63,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
 
     Examples
     --------
-    >>> from sklearn_wordspace import PretrainedEmbedder
+    >>> from sklearn_wordspace import PretrainedEmbedder, WordVectors
     >>> embedder = PretrainedEmbedder(WordVectors(["cat", "dog"], [[3, 0], [0, 3]]))
     >>> DocumentVectorizer().fit_transform(embedder.fit_transform(["cat cat", "dog", "?"]))
     array([[ 1., -1.],
@@ -158,12 +158,13 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
         n_components = X.shape[1]
         check_integer("remove_components", self.remove_components, 0, n_components - 1)
 
-        tally = word_statistics(X.batches)
-        known = look_up(tally.words, X.vectors.vocabulary) >= 0
+        batches, vectors = X.batches.distinct, X.lexicon
+        tally = word_statistics(batches)
+        known = look_up(tally.words, vectors.vocabulary) >= 0
         tally = tally.ranked(known & (tally.counts > 0))
         if resume:
             tally = add_tallies(WordTally(list(self.vocabulary_), self.word_statistics_), tally)
-        rows = look_up(tally.words, X.vectors.vocabulary)
+        rows = look_up(tally.words, vectors.vocabulary)
         if (rows < 0).any():
             tally, rows = tally.take(np.flatnonzero(rows >= 0)), rows[rows >= 0]
         if not len(rows):
@@ -172,10 +173,10 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
                 "the vectors are for this language and letter case."
             )
         self.vocabulary_, self.word_statistics_ = tally.vocabulary, tally.table
-        self.n_documents_ = len(X) + (self.n_documents_ if resume else 0)
+        self.n_documents_ = len(batches) + (self.n_documents_ if resume else 0)
         self._weights = word_weights(tally.table, self.n_documents_, self.weighting)
         shares = center_shares(tally.table, self._weights, self.weighting, self.center)
-        self.mean_ = weighted_sum(X.vectors.matrix, rows, shares)
+        self.mean_ = weighted_sum(vectors.matrix, rows, shares)
         self.components_ = np.zeros((0, n_components), np.float32)
         self._learn_components(X, resume)
         return self
@@ -186,8 +187,8 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
         if not self.remove_components:
             return
         raw = self._pooling()._replace(center=np.zeros_like(self.mean_), normalize=False)
-        call = partial(_scatter, vectors=X.vectors, raw=raw, n_jobs=X.threads)
-        self.scatter_ = earlier + X.batches.total(call, add)
+        call = partial(_scatter, vectors=X.lexicon, raw=raw, n_jobs=X.threads)
+        self.scatter_ = earlier + X.batches.distinct.total(call, add)
         # Each row of this takes one coordinate of (mean, 1) to that of mean − τ.
         centring = np.c_[np.eye(len(self.mean_)), -self.mean_]
         with serial_blas():
@@ -196,7 +197,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
         self.components_ = np.ascontiguousarray(leading, np.float32)
 
 
-def _scatter(batch: Batch, vectors: WordVectors, raw: Pooling, n_jobs: int | None) -> np.ndarray:
+def _scatter(batch: Batch, vectors: Lexicon, raw: Pooling, n_jobs: int | None) -> np.ndarray:
     """Return the sum of (mean, 1)ᵀ(mean, 1) over the documents that have a known token."""
     means = pool(batch, vectors, raw, n_jobs)
     known = batch.known(vectors.vocabulary).lengths > 0

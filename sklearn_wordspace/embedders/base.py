@@ -86,7 +86,7 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         corpus = self._as_corpus(X)
         before = dict(vars(self))
         try:
-            self.vectors_ = self._embed(corpus)
+            self.vectors_ = self._embed(corpus.distinct)
         except BaseException:  # A failed or interrupted fit leaves the previous one whole.
             self.__dict__ = before
             raise
@@ -97,7 +97,7 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         """Pair each document of `X`, a Corpus or text, with the word vectors, by word."""
         check_is_fitted(self, "text_rules_")
         batches = X.batches if isinstance(X, Corpus) else self._read(X)
-        return EmbeddedCorpus.from_batches(batches, self.vectors_, self.n_jobs)
+        return EmbeddedCorpus.from_batches(batches, self.text_rules_, self.vectors_, self.n_jobs)
 
     @property
     def _n_features_out(self) -> int:

@@ -4,7 +4,9 @@ from os import PathLike
 from typing import Any
 
 from .._core.checks import refuse
+from ..documents.embedded_corpus import EmbeddedCorpus
 from ..text.corpus import Corpus
+from ..text.tokenizing.rules import rules_for
 from ..vectors.word_vectors import WordVectors
 from .base import BaseEmbedder
 
@@ -22,9 +24,9 @@ class PretrainedEmbedder(BaseEmbedder):
     """Use existing word vectors in the chain.
 
     Every word that the vectors know is used, whether or not the training documents had it or the
-    vectorizer kept it; only ``stop_words`` are dropped. Tokenize as the vectors were: put
-    ``CooccurrenceVectorizer(lowercase=False)`` in front if they keep letter case, and use
-    ``phrases`` only if they have tokens such as ``new_york``.
+    vectorizer kept it; only ``stop_words`` and boilerplate are dropped. A token that the vectors
+    lack takes the first word that is spelled like it, in any letter case unless the vectorizer has
+    ``lowercase=False``. Use ``phrases`` only if the vectors have tokens such as ``new_york``.
 
     Parameters
     ----------
@@ -60,8 +62,16 @@ class PretrainedEmbedder(BaseEmbedder):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _as_corpus(self, X: Any, **settings: Any) -> Corpus:
-        return super()._as_corpus(X, min_count=1, **settings)
+    def fit_transform(self, X: Any, y: Any = None) -> EmbeddedCorpus:
+        """Take the vectors, and return `X` as an EmbeddedCorpus, reading it once."""
+        if isinstance(X, Corpus):
+            return super().fit_transform(X)
+        self._check_parameters()
+        vectors = given_vectors("vectors", self.vectors)
+        rules = rules_for(vectors.words)  # Vectors that tell Apple from apple get the chance to.
+        corpus = self._as_corpus(X, min_count=1, lowercase=rules["lowercase"])
+        self.vectors_, self.text_rules_ = vectors, rules
+        return self.transform(corpus)
 
     def _embed(self, corpus: Corpus) -> WordVectors:
         return given_vectors("vectors", self.vectors)

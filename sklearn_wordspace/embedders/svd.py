@@ -13,6 +13,7 @@ from .._core.runner import Runner, progress
 from .._core.threads import serial_blas, spans
 from ..text.corpus import Corpus
 from ..text.counting.context_counts import interleave
+from ..vectors.neighbours import row_norms
 from ..vectors.word_vectors import WordVectors
 from .base import BaseEmbedder, require_contexts, require_room, resolve
 from .weighting import WeightedCounts, multiply, tfidf_rows
@@ -106,6 +107,10 @@ class SVDEmbedder(BaseEmbedder):
         left, values = truncated_svd(
             weights.astype(np.float32, copy=False), int(self.n_components), seed, runner
         )
+        if self.context == "document":
+            # A word that only ever stands alone has a component to itself, or else mere noise.
+            alone = weights @ (np.diff(corpus.term_counts.indptr) > 1) == 0
+            left[alone & (row_norms(left) < 0.5)] = 0
         self.singular_values_ = values
         self.power_ = resolve(self.power, WINDOW_POWER if self.context == "window" else 0.0)
         return WordVectors(corpus.words, left * values**self.power_)

@@ -9,10 +9,14 @@ import numpy as np
 from .._core.runner import Handle, Runner, T, dask_runner, is_dask
 from .stream import Batch, offsets_of
 from .tokenizing.containers import pandas_index
+from .tokenizing.copies import find_originals
+from .tokenizing.fingerprints import document_hashes, document_sketches
 from .tokenizing.partitions import tokenize_partitions
-from .tokenizing.rules import TextRules
+from .tokenizing.rules import Copies, TextRules
 from .tokenizing.tokenizer import tokenize
 from .vocabulary import WordTally, add_tallies, tally_words
+
+_CACHED = ("tally", "_without_copies")
 
 
 def measure_batch(batch: Batch) -> tuple[int, int]:
@@ -23,12 +27,16 @@ def measure_batch(batch: Batch) -> tuple[int, int]:
 class Batches:
     """Handles to consecutive batches: one in this process, or one for each Dask partition."""
 
+    #: Which documents `distinct` leaves out.
+    copies: Copies = None
+
     def __init__(
         self,
         handles: Sequence[Handle[Batch]],
         sizes: Sequence[tuple[int, int]],
         runner: type[Runner] = Runner,
         index: Any = None,
+        copies: Copies = None,
     ) -> None:
         self.handles = handles
         self.heights = [documents for documents, _ in sizes]
@@ -36,39 +44,36 @@ class Batches:
         self.runner = runner
         #: The row labels of a pandas input.
         self.index = index
+        self.copies = copies
 
     @classmethod
-    def of(cls, batch: Batch, source: Any = None) -> "Batches":
-        """Wrap one local batch that was read from `source`."""
-        return cls([batch], [measure_batch(batch)], index=pandas_index(source))
+    def of(cls, batch: Batch, index: Any = None, copies: Copies = None) -> "Batches":
+        """Wrap one local batch."""
+        return cls([batch], [measure_batch(batch)], Runner, index, copies)
 
     @classmethod
     def kept(
-        cls,
-        runner: Runner,
-        handles: Sequence[Handle[Batch]],
-        index: Any = None,
-        label: str | None = None,
+        cls, runner: Runner, handles: Sequence[Handle[Batch]], index: Any, copies: Copies
     ) -> "Batches":
         """Compute batches once, and leave them where they are."""
         handles = runner.keep(handles)
-        sizes = runner.fetch(runner.run(partial(measure_batch, one) for one in handles), label)
-        return cls(handles, sizes, type(runner), index)
+        sizes = runner.run(partial(measure_batch, handle) for handle in handles)
+        return cls(handles, runner.fetch(sizes, "Tokenizing"), type(runner), index, copies)
 
     @classmethod
     def read(cls, X: Any, rules: TextRules, n_jobs: int | None, verbose: bool) -> "Batches":
         """Tokenize the documents `X` where they live: in this process, or on Dask."""
         if not is_dask(X):
-            return cls.of(tokenize(X, rules, n_jobs, verbose), X)
+            return cls.of(tokenize(X, rules, n_jobs, verbose), pandas_index(X), rules["copies"])
         runner = dask_runner(verbose)
-        return cls.kept(runner, tokenize_partitions(runner, X, rules), label="Tokenizing")
+        return cls.kept(runner, tokenize_partitions(runner, X, rules), None, rules["copies"])
 
     def __len__(self) -> int:
         return sum(self.heights)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the cache, so that equal corpora hash alike in ``Pipeline(memory=…)``."""
-        return {name: value for name, value in vars(self).items() if name != "tally"}
+        return {name: value for name, value in vars(self).items() if name not in _CACHED}
 
     @property
     def starts(self) -> list[int]:
@@ -80,16 +85,42 @@ class Batches:
         """The counts of all words, in a vocabulary or not."""
         return self.total(partial(tally_words), add_tallies)
 
-    def run(self, call: partial[T]) -> list[Handle[T]]:
-        """Make `call` on each batch where it lives. The batch is its only positional argument."""
+    @property
+    def distinct(self) -> "Batches":
+        """The documents to learn from: the first of each set of copies."""
+        return self._without_copies or self
+
+    @cached_property
+    def _without_copies(self) -> "Batches | None":
+        if self.copies is None or len(self) < 2:
+            return None
+        fingerprints = document_sketches if self.copies == "near" else document_hashes
+        originals = find_originals(self.gather(partial(fingerprints)))
+        if originals.all():
+            return None
+        return Batches.kept(self.runner(), self.run(partial(_select), originals), None, None)
+
+    def run(self, call: partial[T], rows: np.ndarray | None = None) -> list[Handle[T]]:
+        """Make `call` on each batch where it lives.
+
+        Its positional arguments are the batch, and then its documents' `rows`, if there are any.
+        """
         runner = self.runner()
         shared = {name: runner.share(value) for name, value in call.keywords.items()}
-        return runner.run(partial(call.func, batch, **shared) for batch in self.handles)
+        columns = [] if rows is None else [np.split(rows, self.starts[1:])]
+        each = zip(self.handles, *columns, strict=True)
+        return runner.run(partial(call.func, *arguments, **shared) for arguments in each)
 
-    def total(self, call: partial[T], add: Callable[[T, T], T]) -> T:
+    def total(
+        self, call: partial[T], add: Callable[[T, T], T], rows: np.ndarray | None = None
+    ) -> T:
         """Return the results of `call`, added up over the batches."""
         runner = self.runner()
-        return runner.fetch([runner.reduce(add, self.run(call))])[0]
+        return runner.fetch([runner.reduce(add, self.run(call, rows))])[0]
+
+    def gather(self, call: partial[np.ndarray]) -> np.ndarray:
+        """Return the rows that `call` gives for the batches, in this process."""
+        return np.concatenate(self.runner().fetch(self.run(call)))
 
     def stack(self, call: partial[np.ndarray], like: np.ndarray) -> Any:
         """Return the rows that `call` gives for the batches, as one NumPy or Dask array."""
@@ -97,7 +128,7 @@ class Batches:
 
     def apply(self, call: partial[Batch]) -> "Batches":
         """Return the batches that `call` makes of these."""
-        return Batches.kept(self.runner(), self.run(call), self.index)
+        return Batches.kept(self.runner(), self.run(call), self.index, self.copies)
 
     def coverage(self, vocabulary: Mapping[str, int]) -> Any:
         """Return the share of each document's tokens that are in `vocabulary`; 0 if it has none."""
@@ -126,9 +157,12 @@ class Batches:
                 raise IndexError("Only whole documents can be selected, as in X[rows].")
             key = key[0]
         rows = np.atleast_1d(np.arange(len(self))[key])
-        taken = Batch(batch.stream.take(rows), batch.words)
         index = None if self.index is None else self.index[rows]
-        return Batches([taken], [measure_batch(taken)], index=index)
+        return Batches.of(batch._replace(stream=batch.stream.take(rows)), index, self.copies)
+
+
+def _select(batch: Batch, kept: np.ndarray) -> Batch:
+    return batch._replace(stream=batch.stream.select(kept))
 
 
 def _coverage(batch: Batch, vocabulary: Mapping[str, int]) -> np.ndarray:

@@ -35,7 +35,7 @@ class Corpus(SavedState):
     offsets : array-like of int
         Document ``d`` is ``token_ids[offsets[d] : offsets[d + 1]]``.
     words : iterable of str
-        The vocabulary.
+        The vocabulary. An embedder lowercases later text only if these are all in lower case.
     window, window_weighting, direction
         As for :class:`CooccurrenceVectorizer`.
 
@@ -68,7 +68,7 @@ class Corpus(SavedState):
         self._batches = Batches.of(Batch(_checked_stream(token_ids, offsets, len(words)), words))
         self._vocabulary = index_words(words)
         self._window = make_window(window, window_weighting, direction)
-        self._rules, self._n_jobs = rules_for(()), None
+        self._rules, self._n_jobs = rules_for(words), None
 
     @classmethod
     def from_batches(
@@ -92,7 +92,9 @@ class Corpus(SavedState):
         return len(self._batches)
 
     def __getitem__(self, rows: Any) -> "Corpus":
-        batches = self._batches.take(rows)
+        return self._with(self._batches.take(rows))
+
+    def _with(self, batches: Batches) -> "Corpus":
         return self.from_batches(batches, self._vocabulary, self._window, self._rules, self._n_jobs)
 
     def _state(self) -> dict[str, Any]:
@@ -130,6 +132,12 @@ class Corpus(SavedState):
     def window(self) -> int | str:
         """How many tokens to each side count as context, or ``"document"``."""
         return self._window.size
+
+    @property
+    def distinct(self) -> "Corpus":
+        """The documents that embedders learn from: with `deduplicate`, one of all copies."""
+        batches = self._batches.distinct
+        return self if batches is self._batches else self._with(batches)
 
     @property
     def window_settings(self) -> Window:

@@ -1,8 +1,8 @@
 """Documents as numbers: one flat array of token ids, and where each document starts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count, repeat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, count, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,18 @@ class TokenStream(NamedTuple):
         offsets = offsets_of(lengths)
         positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
         return TokenStream(self.ids[positions], offsets)
+
+    def select(self, kept: np.ndarray) -> "TokenStream":
+        """Return the documents for which `kept` is true, in little more memory than they take."""
+        return TokenStream(self.ids[np.repeat(kept, self.lengths)], offsets_of(self.lengths[kept]))
+
+    def parts(self, n_tokens: int) -> Iterator[tuple[slice, "TokenStream"]]:
+        """Yield spans of documents that hold about `n_tokens`, and a view of each."""
+        cuts = np.searchsorted(self.offsets, np.arange(n_tokens, len(self.ids), n_tokens)).tolist()
+        for first, end in pairwise(sorted({0, *cuts, len(self.offsets) - 1})):
+            offsets = self.offsets[first : end + 1]
+            ids = self.ids[offsets[0] : offsets[-1]]
+            yield slice(first, end), TokenStream(ids, offsets - offsets[0])
 
     def passages(self, length: int) -> "TokenStream":
         """Cut each document into equal passages of at most `length` tokens; drop empty ones."""
@@ -70,10 +82,30 @@ class Batch(NamedTuple):
 
     stream: TokenStream
     words: Sequence[str]
+    #: Whether every document came as a list of tokens, which is not spelled as text is.
+    listed: bool = False
 
     def known(self, vocabulary: Mapping[str, int]) -> TokenStream:
         """Return the tokens that are in `vocabulary`, under its ids."""
         return self.stream.renumber(look_up(self.words, vocabulary))
+
+    def respell(self, changes: Mapping[int, str], in_place: bool = False) -> "Batch":
+        """Change the words at some places. Equal ones merge, and an empty one is dropped."""
+        if not changes:
+            return self
+        words, wanted = list(self.words), set(changes.values())
+        for place, word in changes.items():
+            words[place] = word
+        first_places = {"": -1}
+        same = np.arange(len(words))
+        for place in compress(count(), map(wanted.__contains__, words)):
+            same[place] = first_places.setdefault(words[place], place)
+        kept = same == np.arange(len(words))
+        if kept.all():
+            return self._replace(words=words)
+        new_ids = np.append(np.cumsum(kept) - 1, -1)[same].astype(np.int32)
+        stream = self.stream.renumber(new_ids, in_place)
+        return Batch(stream, list(compress(words, kept.tolist())), self.listed)
 
 
 def look_up(words: Sequence[str], vocabulary: Mapping[str, int]) -> np.ndarray:
@@ -115,12 +147,13 @@ def join_streams(*streams: TokenStream) -> TokenStream:
 def join_batches(batches: Iterable[Batch]) -> Batch:
     """Return the documents of all the batches, which are used up, over one list of words."""
     batches = iter(batches)
-    first = next(batches, None) or Batch(join_streams(), [])
-    streams, numbering = [first.stream], None
+    first = next(batches, None) or Batch(join_streams(), [], listed=True)
+    streams, numbering, listed = [first.stream], None, first.listed
     for batch in batches:
         numbering = numbering or Numbering(first.words)
         streams.append(batch.stream.renumber(numbering.add(batch.words), in_place=True))
-    return Batch(join_streams(*streams), list(numbering.ids)) if numbering else first
+        listed &= batch.listed
+    return Batch(join_streams(*streams), list(numbering.ids), listed) if numbering else first
 
 
 @kernel

@@ -1,11 +1,12 @@
 """The first step of the chain: from documents to a Corpus."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import compress
 from numbers import Integral
-from operator import add
-from typing import Any, Self
+from operator import add, and_
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,9 +24,12 @@ from .._core.checks import (
 from .._core.estimator import TextStep
 from .batches import Batches
 from .corpus import Corpus
+from .stream import Batch
+from .tokenizing.boilerplate import drop_boilerplate, learn_boilerplate
+from .tokenizing.entries import spell_entries, spell_vocabulary, warn_of_unmatched
 from .tokenizing.phrases import MIN_PHRASE_COUNT, count_neighbours, join_phrases, select_phrases
-from .tokenizing.rules import TOKEN_RULE, TextRules, spell, upgrade_rules
-from .tokenizing.tokenizer import ACCENT_STRIPPERS
+from .tokenizing.rules import Copies, TextRules, rules_for, upgrade_rules
+from .tokenizing.tokenizer import drop_stop_words
 from .vocabulary import automatic_min_count, given_words, index_words, select_words
 from .window import DEFAULT_WINDOW, make_window
 
@@ -52,24 +56,34 @@ class CooccurrenceVectorizer(TextStep):
     max_features : int, default=None
         Keep only this many of the most frequent words.
     stop_words : "english" or collection of str, default=None
-        Tokens to drop.
+        Tokens to drop. For text they are spelled as it is, so ``"Regards"`` drops ``regards``.
     vocabulary : mapping or iterable of str, default=None
-        Use exactly these words, in this order, and ignore the four limits above.
+        Use exactly these words, in this order, and ignore the four limits above. For text they
+        are spelled as it is.
     lowercase : bool, default=True
         Lowercase text before tokenizing it.
     strip_accents : {"ascii", "unicode"} or callable, default=None
-        Remove accents before tokenizing.
+        Remove accents: ``"ascii"`` also drops all that is not ASCII then, and ``"unicode"`` leaves
+        the marks that other scripts spell with.
     preprocessor : callable, default=None
         A function from string to string that replaces `lowercase` and `strip_accents`.
     tokenizer : callable, default=None
-        A function from string to tokens, such as ``rjieba.cut`` for Chinese words.
+        A function from string to tokens, such as ``rjieba.cut`` for Chinese words. Its
+        tokens are spelled as others are, and blank ones are dropped.
     token_pattern : str, default=None
         A regular expression for a token, used if there is no `tokenizer`. With neither, a token is
-        a run of letters, digits and underscores with their combining marks, and scripts written
-        without spaces are cut into overlapping pairs of characters.
+        a word, such as ``won't`` or ``c++``, or a link's host, and scripts written without spaces
+        are cut into overlapping pairs of characters.
     phrases : bool or float, default=False
         Join two neighbours into one token, ``new_york``, if they occur together at least 5 times
         with a normalized pointwise mutual information above this number. True means 0.5.
+    boilerplate : bool or "auto", default="auto"
+        Drop passages of 10 tokens or more that at least 1% of the distinct documents share, and at
+        least 10 of them, such as footers and banners. They are dropped from later text too, but a
+        document is never emptied. ``"auto"`` is on for ``window="document"``.
+    deduplicate : bool or "auto", default="auto"
+        Learn from only the first of documents that are copies of each other, here and in the later
+        steps. Every copy still gets its row. ``"auto"`` is on for ``window="document"``.
     n_jobs : int, default=None
         Threads; None is every core that the process may use. It never changes a result.
     verbose : bool, default=False
@@ -81,6 +95,10 @@ class CooccurrenceVectorizer(TextStep):
         Each word's index: by falling count, ties alphabetically.
     min_count_ : int
         The `min_count` that was used.
+    boilerplate_share_ : float
+        The share of the training tokens that was dropped as boilerplate.
+    n_copies_ : int
+        How many training documents were left out of learning as copies.
     text_rules_ : dict
         The tokenizing settings; its ``"phrases"`` maps a first word to the words that it joins.
 
@@ -93,6 +111,8 @@ class CooccurrenceVectorizer(TextStep):
     >>> corpus.cooccurrence[1].toarray()
     array([[2., 0., 1., 0., 0., 0., 1.]])
     """
+
+    _former_values: ClassVar = {"boilerplate": False, "deduplicate": False}
 
     def __init__(
         self,
@@ -112,6 +132,8 @@ class CooccurrenceVectorizer(TextStep):
         tokenizer: Callable[[str], Iterable[str]] | None = None,
         token_pattern: str | None = None,
         phrases: bool | float = False,
+        boilerplate: bool | str = "auto",
+        deduplicate: bool | str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
@@ -130,6 +152,8 @@ class CooccurrenceVectorizer(TextStep):
         self.tokenizer = tokenizer
         self.token_pattern = token_pattern
         self.phrases = phrases
+        self.boilerplate = boilerplate
+        self.deduplicate = deduplicate
         self.n_jobs = n_jobs
         self.verbose = verbose
 
@@ -143,28 +167,33 @@ class CooccurrenceVectorizer(TextStep):
         self._check_parameters()
         rules = self._text_rules()
         words = None if self.vocabulary is None else given_words("vocabulary", self.vocabulary)
-        batches = self._read(X, rules)
+        batches = self._read(X, rules | {"stop_words": set()})
         if not len(batches):
             raise ValueError(
                 "X holds no documents. If it is a generator or a file, it may have been read "
                 "already."
             )
-        n_tokens = sum(batches.token_totals)
-        automatic = automatic_min_count(n_tokens)
+        if words or rules["stop_words"]:
+            words = self._spell_given(batches, rules, words)
+        batches, boilerplate_share = self._clean(batches, rules)
+        automatic = automatic_min_count(sum(batches.distinct.token_totals))
         min_count = automatic if self.min_count == "auto" else int(self.min_count)
         if self.phrases is not False and self.phrases is not np.False_:
-            rules["phrases"] = self._find_phrases(batches, max(min_count, MIN_PHRASE_COUNT))
+            rules["phrases"] = self._find_phrases(
+                batches.distinct, max(min_count, MIN_PHRASE_COUNT)
+            )
             batches = batches.apply(partial(join_phrases, phrases=rules["phrases"]))
         words = words or select_words(
-            batches.tally,
-            len(batches),
+            batches.distinct.tally,
+            len(batches.distinct),
             min_count=min_count,
             min_df=self.min_df,
             max_df=self.max_df,
             max_features=self.max_features,
         )
         self.vocabulary_ = index_words(words)
-        self.min_count_ = min_count
+        self.min_count_, self.boilerplate_share_ = min_count, boilerplate_share
+        self.n_copies_ = len(batches) - len(batches.distinct)
         self.text_rules_ = rules
         return self._corpus(batches)
 
@@ -187,6 +216,36 @@ class CooccurrenceVectorizer(TextStep):
         window = make_window(self.window, self.window_weighting, self.direction)
         return Corpus.from_batches(batches, self.vocabulary_, window, self.text_rules_, self.n_jobs)
 
+    def _is_on(self, setting: bool | str) -> bool:
+        return self.window == "document" if isinstance(setting, str) else bool(setting)
+
+    def _spell_given(
+        self, batches: Batches, rules: TextRules, words: Sequence[str] | None
+    ) -> Sequence[str] | None:
+        """Put the stop words into `rules` as text spells them, and return `words` so spelled."""
+        stop_words = sorted(rules["stop_words"])
+        tokens = spell_entries(stop_words, rules)
+        rules["spelled_stop_words"] = set(filter(None, tokens))
+        if batches.total(partial(_is_listed), and_):
+            return words
+        seen = set(batches.tally.words)
+        if not isinstance(self.stop_words, str):
+            lost = compress(stop_words, (token is None for token in tokens))
+            warn_of_unmatched("stop_words", [word for word in lost if word not in seen])
+        return words and spell_vocabulary(words, rules, seen)
+
+    def _clean(self, batches: Batches, rules: TextRules) -> tuple[Batches, float]:
+        """Learn the boilerplate, drop it and the stop words, and say what share it was."""
+        share, n_tokens = 0.0, sum(batches.token_totals)
+        if self._is_on(self.boilerplate):
+            rules["boilerplate"] = learn_boilerplate(batches)
+        if len(rules["boilerplate"]):
+            batches = batches.apply(partial(drop_boilerplate, hashes=rules["boilerplate"]))
+            share = 1 - sum(batches.token_totals) / n_tokens
+        if rules["stop_words"]:
+            batches = batches.apply(partial(drop_stop_words, rules=rules))
+        return batches, share
+
     def _find_phrases(self, batches: Batches, min_count: int) -> dict[str, list[str]]:
         frequent = batches.tally.ranked(batches.tally.counts >= min_count)
         neighbours = batches.total(partial(count_neighbours, vocabulary=frequent.vocabulary), add)
@@ -196,6 +255,8 @@ class CooccurrenceVectorizer(TextStep):
 
     def _upgrade(self, state: dict[str, Any], version: int) -> None:
         upgrade_rules(state, "text_rules_")
+        if "vocabulary_" in state:
+            state.update(boilerplate_share_=0.0, n_copies_=0)
 
     def _check_parameters(self) -> None:
         make_window(self.window, self.window_weighting, self.direction)
@@ -207,27 +268,35 @@ class CooccurrenceVectorizer(TextStep):
                 check_number(f"{name}, as a share of the documents,", limit, 1, zero=True)
         check_integer("max_features", self.max_features, 1, others=[None])
         check_number("phrases", self.phrases, 0.999, others=[True, False])
+        check_option("boilerplate", self.boilerplate, ["auto", True, False])
+        check_option("deduplicate", self.deduplicate, ["auto", True, False])
         check_running(self.n_jobs, self.verbose)
 
     def _text_rules(self) -> TextRules:
         check_flag("lowercase", self.lowercase)
         if not callable(self.strip_accents):
-            check_option("strip_accents", self.strip_accents, [*ACCENT_STRIPPERS, None])
+            check_option("strip_accents", self.strip_accents, ["ascii", "unicode", None])
         for name, function in (("preprocessor", self.preprocessor), ("tokenizer", self.tokenizer)):
             if function is not None and not callable(function):
                 raise refuse(name, function, "a function", [None])
         if self.token_pattern is not None:
             _check_pattern(self.token_pattern)
-        return TextRules(
-            token_rule=TOKEN_RULE,
-            lowercase=bool(self.lowercase),
-            strip_accents=self.strip_accents,
-            preprocessor=self.preprocessor,
-            tokenizer=self.tokenizer,
-            token_pattern=self.token_pattern,
-            stop_words=_stop_words(self.stop_words),
-            phrases={},
-        )
+        # Documents that keep their boilerplate can be nearly equal and still say different things.
+        copies: Copies = "near" if self._is_on(self.boilerplate) else "exact"
+        return rules_for(()) | {
+            "lowercase": bool(self.lowercase),
+            "ignore_case": bool(self.lowercase),
+            "strip_accents": self.strip_accents,
+            "preprocessor": self.preprocessor,
+            "tokenizer": self.tokenizer,
+            "token_pattern": self.token_pattern,
+            "stop_words": _stop_words(self.stop_words),
+            "copies": copies if self._is_on(self.deduplicate) else None,
+        }
+
+
+def _is_listed(batch: Batch) -> bool:
+    return batch.listed
 
 
 def _check_pattern(pattern: Any) -> None:
@@ -248,6 +317,4 @@ def _stop_words(stop_words: Any) -> set[str]:
     words = list(stop_words) if listed else [None]
     if not all(isinstance(word, str) for word in words):
         raise refuse("stop_words", stop_words, "a list of words", ["english", None])
-    return {
-        spelling for word in map(str, words) for spelling in (word, spell(word, False, TOKEN_RULE))
-    }
+    return set(map(str, words))

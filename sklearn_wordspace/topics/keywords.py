@@ -1,12 +1,16 @@
 """Finding the words that set each cluster apart."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 from scipy import sparse
 
 #: How many times more common inside a cluster than outside it a distinctive word is, at least.
 MIN_LIFT = 2
+# A user's tokenizer may keep punctuation.
+_HAS_A_LETTER = re.compile(r"[^\W_]").search
 
 
 def distinctive_words(
@@ -34,6 +38,6 @@ def distinctive_words(
         kept = lifted & (inside >= min(2, len(rows))) & (share < 1)
         candidates, inside = candidates[kept], inside[kept]
         scores = inside * np.log(inside / (share * overall[candidates])) ** 2
-        best = candidates[np.argsort(-scores, kind="stable")[:n_words]]
-        found.append(tuple(words[index] for index in best))
+        ranked = (words[index] for index in candidates[np.argsort(-scores, kind="stable")])
+        found.append(tuple(islice(filter(_HAS_A_LETTER, ranked), n_words)))
     return found

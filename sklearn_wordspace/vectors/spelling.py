@@ -1,23 +1,71 @@
 """Matching a word to other spellings of it."""
 
-import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import partial
 
-from ..text.tokenizing.rules import TOKEN_RULE, spell
+from ..text.batches import Batches
+from ..text.stream import Batch
+from ..text.tokenizing.rules import TextRules
+from ..text.tokenizing.spelling import Spelling, spelling, spelling_of
+from ..text.vocabulary import index_words
 
 # Fuzzy matching is slow, and vocabularies list their frequent words first.
 _FUZZY_CANDIDATES = 30_000
 
 
+class WordIndex:
+    """Finds words by what they are, or else by how they are spelled."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words, self.rows = words, index_words(words)
+        self._others: dict[Spelling, dict[str, str]] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[Sequence[str]]]:
+        return WordIndex, (self.words,)
+
+    def others(self, speller: Spelling) -> dict[str, str]:
+        """Return, for each spelling, the first word that has it but is written otherwise."""
+        if speller not in self._others:
+            changes = reversed(speller.changes(self.words).items())
+            self._others[speller] = {key: self.words[place] for place, key in changes if key}
+        return self._others[speller]
+
+    def find(self, word: str, speller: Spelling) -> str | None:
+        """Return the word that is `word`, or is spelled like it."""
+        if word in self.rows:
+            return word
+        spelled = speller(word)
+        return spelled if spelled in self.rows else self.others(speller).get(spelled)
+
+
+def match_words(batches: Batches, rules: TextRules, index: WordIndex) -> Batches:
+    """Give tokens the spelling that they have in `index`, if its words are not spelled as text."""
+    speller = spelling_of(rules)
+    settings = (rules["ignore_case"], speller.strip_accents, speller.rule)
+    if not index.others(spelling(*settings)):
+        return batches
+    return batches.apply(partial(_match_batch, index=index, settings=settings))
+
+
+def _match_batch(batch: Batch, index: WordIndex, settings: tuple) -> Batch:
+    exact, loose = spelling(False, *settings[1:]), spelling(*settings)
+    found = (
+        (place, index.find(word, exact) or index.find(word, loose))
+        for place, word in enumerate(batch.words)
+        if word not in index.rows
+    )
+    return batch.respell({place: word for place, word in found if word})
+
+
 def compose(word: str) -> str:
     """Map the spellings of a word to one string, keeping its case."""
-    return spell(word, False, TOKEN_RULE)
+    return word if word.isascii() else spelling(False)(word)
 
 
 def fold(word: str) -> str:
-    """Map the spellings of a word that differ only in case or normal form to one string."""
-    return compose(unicodedata.normalize("NFD", word).casefold())
+    """Map the spellings of a word, in any case, to one string."""
+    return word.lower() if word.isascii() else compose(spelling(True)(word).casefold())
 
 
 def unknown_word_error(word: object, words: Sequence[str]) -> Exception:

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from .._core.checks import check_integer, check_words
 from .._core.files import FilePath
 from .._core.state import SavedState
-from ..text.vocabulary import index_words
+from ..text.tokenizing.spelling import spelling
 from .evaluation import Evaluation, score_analogies, score_word_pairs
 from .formats.dispatch import read_vectors, write_vectors
 from .neighbours import inverse_norms, nearest_rows, unit_rows
-from .spelling import unknown_word_error
+from .spelling import WordIndex, unknown_word_error
 from .validation import check_matrix
 
 Term = str | np.ndarray
@@ -24,6 +24,7 @@ Neighbours = list[tuple[str, float]]
 class WordVectors(SavedState):
     """A vector for each word, with queries, evaluation and files. Immutable.
 
+    A word is found in any spelling, such as another normal form, but only in its own letter case.
     A word whose vector is all zeros had no context. It neither is nor has a neighbour, and its
     similarity to every word is 0.
 
@@ -88,26 +89,48 @@ class WordVectors(SavedState):
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and word in self.vocabulary
+        return self._find(word) is not None
 
     def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
         if isinstance(words, str | bytes) or not isinstance(words, Iterable):
             return self.matrix[self._row(words)]
         return self.matrix[[self._row(word) for word in words]]
 
-    @cached_property
+    @property
     def vocabulary(self) -> dict[str, int]:
         """Each word's row in `matrix`. The dict is shared, so leave it unchanged."""
-        return index_words(self.words)
+        return self.index.rows
+
+    @cached_property
+    def index(self) -> WordIndex:
+        """The words, by how they are written and by how they are spelled.
+
+        :meta private:
+        """
+        return WordIndex(self.words)
+
+    @cached_property
+    def placed(self) -> dict[str, int]:
+        """`vocabulary`, but with -1 for each word whose vector is all zeros.
+
+        :meta private:
+        """
+        zeros = [self.words[row] for row in np.flatnonzero(self._inverse_norms == 0)]
+        return self.vocabulary | dict.fromkeys(zeros, -1) if zeros else self.vocabulary
 
     @cached_property
     def _inverse_norms(self) -> np.ndarray:
         return inverse_norms(self.matrix)
 
+    def _find(self, word: object) -> str | None:
+        if not isinstance(word, str):
+            return None
+        return word if word in self.vocabulary else self.index.find(word, spelling(False))
+
     def _row(self, word: Any) -> int:
-        if word not in self:
+        if (found := self._find(word)) is None:
             raise unknown_word_error(word, self.words)
-        return self.vocabulary[word]
+        return self.vocabulary[found]
 
     def similarity(self, first: str, second: str) -> float:
         """Return the cosine between two words' vectors.

@@ -3,11 +3,13 @@
 import argparse
 from pathlib import Path
 
-from . import clustering, report, scale, speed, tuning, words
+from . import clustering, dirt, report, scale, speed, tuning, words
 from .common import Data
 
 PARTS = {
     "clustering": clustering.eight_sets,
+    "everyday": clustering.everyday,
+    "dirt": dirt.dirty_variants,
     "other-corpora": clustering.other_corpora,
     "departures": clustering.departures,
     "tuning": tuning.without_labels,
@@ -24,7 +26,9 @@ PARTS = {
 QUICK_PARTS = ["clustering", "words", "stanford", "speed"]
 
 parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
-parser.add_argument("data", type=Path, help="the folder that holds clustering/ and words/")
+parser.add_argument(
+    "data", type=Path, help="the folder that holds clustering/, everyday/ and words/"
+)
 parser.add_argument("--stanford", type=Path, help="the folder that holds Stanford's four programs")
 parser.add_argument("--quick", action="store_true", help="use samples, and leave the docs alone")
 parser.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=", ".join(PARTS))

@@ -30,6 +30,14 @@ SETS = {
     "ohsumed": "ohsumed",
     "zh": "thucnews_titles_zh",
 }
+EVERYDAY = {
+    "banking": "banking77",
+    "clinc": "clinc150",
+    "som": "headlines_som",
+    "amh": "news_amh",
+    "fra": "news_fra",
+    "sna": "news_sna",
+}
 RATIO_HEADER = ["work", "against", "ours", "theirs", "ratio"]
 
 
@@ -42,7 +50,8 @@ class Data:
     stanford: Path | None = None
 
     def labelled(self, name):
-        with gzip.open(self.folder / "clustering" / f"{SETS[name]}.jsonl.gz", "rb") as file:
+        path = f"clustering/{SETS[name]}" if name in SETS else f"everyday/{EVERYDAY[name]}"
+        with gzip.open(self.folder / f"{path}.jsonl.gz", "rb") as file:
             rows = [json.loads(line) for line in file]
         if self.quick:
             rows = [rows[i] for i in np.random.default_rng(0).permutation(len(rows))[:2000]]

@@ -173,3 +173,21 @@ def test_what_would_gather_is_refused_by_name(name, use):
 def test_a_missing_document_is_located():
     with pytest.raises(ValueError, match=r"(?s)position 0 is None.*partition 1"):
         CooccurrenceVectorizer().fit(dask.bag.from_sequence(["a b", "c", None], 2))
+
+
+def test_token_lists_in_a_series_are_read_or_refused_by_name():
+    series = pd.Series([["a", "b"], [], ["b", "it's"]])
+    with pytest.raises(ValueError, match=r"dataframe\.convert-string"):
+        CooccurrenceVectorizer().fit(dask.dataframe.from_pandas(series, 2))
+    with dask.config.set({"dataframe.convert-string": False}):
+        vectorizer = CooccurrenceVectorizer().fit(dask.dataframe.from_pandas(series, 2))
+    assert list(vectorizer.vocabulary_) == ["b", "a", "it's"]
+
+
+def test_boilerplate_is_dropped_on_workers(client):
+    footer = "this line stands below every second one of these many documents"
+    dirty = [f"{text} {footer * (n % 2)}" for n, text in enumerate(TEXTS[:600])]
+    vectorizer = CooccurrenceVectorizer(window="document")
+    assert (
+        vectorizer.fit_transform(bag_of(dirty)).words == vectorizer.fit_transform(TEXTS[:600]).words
+    )

@@ -178,6 +178,15 @@ def test_a_word_without_context_is_nobodys_neighbour(name):
     assert "solo" not in dict(vectors.most_similar("a"))
 
 
+@pytest.mark.parametrize("name", LEARNERS)
+def test_words_seen_only_alone_are_distinct_or_unknown(name, topical):
+    chain = chain_of(clone(LEARNERS[name]), normalize=True)
+    features = chain.fit_transform([*topical[0], *["refund", "unsubscribe"] * 3])
+    assert features[-1] @ features[-2] < 0.5
+    known = chain[:2].transform(["refund"]).coverage[0]
+    assert known == features[-2].any() == chain[1].vectors_["refund"].any()
+
+
 @pytest.mark.parametrize("name", WINDOW_LEARNERS)
 def test_nothing_to_learn_from_is_named(name):
     for texts, cause in (

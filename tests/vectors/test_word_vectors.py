@@ -30,7 +30,7 @@ def test_lookup(vectors):
 
 @pytest.mark.parametrize(
     ("word", "hint"),
-    [("CAFÉ", "'café'"), ("cafe\u0301", "'café'"), ("caféé", "'café'"), ("dog eat", "a list")],
+    [("CAFÉ", "'café'"), ("caféé", "'café'"), ("dog eat", "a list")],
 )
 def test_unknown_word_gets_a_hint(vectors, word, hint):
     with pytest.raises(KeyError, match=hint):
@@ -55,6 +55,17 @@ def test_unknown_word_gets_a_hint(vectors, word, hint):
 def test_bad_arguments_are_refused(words, matrix, message):
     with pytest.raises((TypeError, ValueError), match=message):
         WordVectors(words, matrix)
+
+
+@pytest.mark.parametrize(
+    ("given", "asked"),
+    [("café", "cafe\u0301"), ("\u09b9\u09df", "\u09b9\u09af\u09bc"), ("ﬁlter", "fil\ufeffter")],
+)
+def test_a_word_is_found_in_any_spelling_and_its_own_comes_first(given, asked):
+    for first, second in ((given, asked), (asked, given)):
+        vectors = WordVectors([first, "b"], [[1, 0], [1, 0]])
+        assert second in vectors and vectors.most_similar(second) == [("b", 1)]
+        assert WordVectors([first, second], [[1], [2]])[second] == 2
 
 
 def test_is_immutable_and_independent_of_the_callers_array():

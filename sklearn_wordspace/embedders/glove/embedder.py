@@ -21,6 +21,7 @@ from ...text.corpus import Corpus
 from ...text.counting.context_counts import stored_counts
 from ...text.stream import look_up
 from ...text.tokenizing.rules import rules_for
+from ...text.tokenizing.spelling import Spelling, spelling
 from ...vectors.neighbours import row_norms
 from ...vectors.word_vectors import WordVectors
 from .. import shaping
@@ -28,7 +29,7 @@ from ..base import BaseEmbedder, require_room, resolve
 from ..pretrained import given_vectors
 from . import tuning
 from .descent import Solver
-from .given_counts import check_cooccurrence
+from .given_counts import check_cooccurrence, read_frame
 from .parameters import Given, Side
 from .tiles import Loss
 from .topicality import topicality
@@ -174,17 +175,19 @@ class GloVeEmbedder(BaseEmbedder):
         Parameters
         ----------
         matrix : sparse matrix or array-like of shape (n_words, n_words)
-            Counts of 0 or more. It need not be symmetric.
+            Counts of 0 or more. It need not be symmetric. A DataFrame's columns are matched to its
+            rows by label.
         words : iterable of str, default=None
             A name for each row; by default a DataFrame's index, or "0", "1" and so on.
             Later text is lowercased only if all the names are in lower case.
         """
         self._check_parameters()
-        if words is None and hasattr(matrix, "iloc"):
-            words = map(str, matrix.index)
+        words = None if words is None else check_words("words", words)
+        if hasattr(matrix, "columns"):
+            matrix, words = read_frame(matrix, words)
         matrix = check_cooccurrence(matrix)
         n_words = matrix.shape[0]
-        words = check_words("words", map(str, range(n_words)) if words is None else words)
+        words = tuple(map(str, range(n_words))) if words is None else words
         if len(words) != n_words:
             raise ValueError(f"words has {len(words)} entries, but the matrix has {n_words} rows.")
         given, seed = self._starting_values(words), draw_seed(self.random_state)
@@ -294,8 +297,9 @@ class GloVeEmbedder(BaseEmbedder):
         require_room(len(words), self.n_components)
         rows, factors = np.empty(0, int), np.empty((0, self.n_components), np.float32)
         if self.initial_vectors is not None:
+            speller = spelling(lowercase=rules_for(words)["lowercase"])
             initial = given_vectors("initial_vectors", self.initial_vectors)
-            rows, places = self._match(words, initial, "initial_vectors")
+            rows, places = self._match(words, initial, "initial_vectors", speller)
             if not len(rows):
                 raise ValueError("initial_vectors know none of the words. Check language and case.")
             factors = initial.matrix[places] / (2 if self.combine == "sum" else 1)
@@ -311,7 +315,11 @@ class GloVeEmbedder(BaseEmbedder):
         return (given.plus(rows, word_side), given.plus(rows, context_side)), anchors
 
     def _match(
-        self, words: Sequence[str], vectors: WordVectors, source: str
+        self,
+        words: Sequence[str],
+        vectors: WordVectors,
+        source: str,
+        speller: Spelling | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return which of `words` are in `vectors`, and where."""
         if (width := vectors.matrix.shape[1]) != self.n_components:
@@ -319,6 +327,8 @@ class GloVeEmbedder(BaseEmbedder):
                 f"n_components={self.n_components}, but the vectors of {source} have {width}. "
                 f"Set n_components={width}."
             )
+        if speller is not None:
+            words = [vectors.index.find(word, speller) or word for word in words]
         places = look_up(words, vectors.vocabulary)
         return np.flatnonzero(places >= 0), places[places >= 0]
 

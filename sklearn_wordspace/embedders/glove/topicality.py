@@ -5,7 +5,7 @@ from operator import add
 
 import numpy as np
 
-from ...documents.pooling import Pooling, add_to_words, pool
+from ...documents.pooling import Lexicon, Pooling, add_to_words, pool
 from ...documents.statistics import (
     DOCUMENTS,
     center_shares,
@@ -15,7 +15,6 @@ from ...documents.statistics import (
 )
 from ...text.corpus import Corpus
 from ...text.stream import Batch
-from ...vectors.word_vectors import WordVectors
 from . import tuning
 
 
@@ -25,12 +24,14 @@ def topicality(corpus: Corpus, matrix: np.ndarray, n_jobs: int | None) -> np.nda
     That is high if the documents that have the word agree with each other, and if there are many
     of them, short of nearly all. Their agreement is about the mean cosine between them.
     """
-    vectors = WordVectors(corpus.words, matrix)
+    matrix = matrix.view()
+    matrix.flags.writeable = False  # As the kernels are compiled for word vectors.
+    vectors = Lexicon(corpus.vocabulary, matrix)
     passages = corpus.batches.apply(partial(_cut_passages, vocabulary=corpus.vocabulary))
     statistics = word_statistics(passages).table
     idf = word_weights(statistics, len(passages), "tfidf")
     shares = center_shares(statistics, idf, "tfidf", "tokens")
-    tau = weighted_sum(vectors.matrix, np.arange(len(vectors), dtype=np.int32), shares)
+    tau = weighted_sum(matrix, np.arange(len(matrix), dtype=np.int32), shares)
     pooling = Pooling.plain(len(tau))._replace(
         center=tau, vocabulary=corpus.vocabulary, weights=idf, damp=True, normalize=True
     )
@@ -51,6 +52,6 @@ def _cut_passages(batch: Batch, vocabulary: dict[str, int]) -> Batch:
 
 
 def _sum_passages(
-    batch: Batch, vectors: WordVectors, pooling: Pooling, n_jobs: int | None
+    batch: Batch, vectors: Lexicon, pooling: Pooling, n_jobs: int | None
 ) -> np.ndarray:
     return add_to_words(batch, pool(batch, vectors, pooling, n_jobs), vectors.vocabulary)

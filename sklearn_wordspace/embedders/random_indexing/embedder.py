@@ -136,6 +136,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
         started = hasattr(self, "seed_")
         corpus = self._next_corpus(X) if started else self._as_corpus(X, min_count=1)
         corpus.require_local("RandomIndexingEmbedder.partial_fit")
+        corpus = corpus.distinct
         rules = extend_rules(self.text_rules_, corpus.text_rules) if started else corpus.text_rules
         seed = self.seed_ if started else draw_seed(self.random_state)
         n_earlier = self.n_documents_ if started else 0

@@ -61,6 +61,10 @@ def _encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
+def _decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
 def join_numbered(chunks: list[Numbered]) -> Batch:
     """Return the documents of all the chunks, which are used up, over one list of words."""
     stream, spellings = chunks[0]
@@ -70,8 +74,10 @@ def join_numbered(chunks: list[Numbered]) -> Batch:
         for chunk, first in zip(chunks, firsts, strict=False):
             chunk.stream.renumber(words.ids[first:], in_place=True)
         stream = join_streams(*(chunk.stream for chunk in chunks))
-    spelled = spellings.split(bytes([_END]))[:-1]
-    return Batch(stream, [word.decode("utf-8", "surrogatepass") for word in spelled])
+    end = bytes([_END])
+    if b"\0" in spellings:
+        return Batch(stream, list(map(_decode, spellings.split(end)[:-1])))
+    return Batch(stream, _decode(spellings.replace(end, b"\0")).split("\0")[:-1])
 
 
 @helper

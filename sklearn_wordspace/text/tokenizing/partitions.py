@@ -1,5 +1,6 @@
 """Tokenizing a Dask collection on its partitions."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -7,6 +8,8 @@ from ..._core.runner import Handle, Runner
 from ..stream import Batch
 from .rules import TextRules
 from .tokenizer import tokenize
+
+_PRINTED_LIST = re.compile(r"""[\[(](['"].*['"],?)?[\])]""", re.DOTALL)
 
 
 def tokenize_partitions(runner: Runner, X: Any, rules: TextRules) -> list[Handle[Batch]]:
@@ -23,8 +26,23 @@ def tokenize_partitions(runner: Runner, X: Any, rules: TextRules) -> list[Handle
 
 
 def _tokenize_partition(documents: Any, number: int, rules: TextRules) -> Batch:
+    _refuse_printed_lists(documents)
     try:
         return tokenize(documents, rules)
     except (ValueError, TypeError) as error:
         error.add_note(f"This is in partition {number}; positions count from its start.")
         raise
+
+
+def _refuse_printed_lists(documents: Any) -> None:
+    """Dask's dataframes turn a column of objects into strings, lists of tokens too."""
+    if not hasattr(documents, "iloc"):
+        return
+    first = documents.head(20).to_numpy(object).ravel()
+    found = [isinstance(text, str) and _PRINTED_LIST.fullmatch(text) for text in first]
+    if all(found) and any(match and match[1] for match in found):
+        raise ValueError(
+            f"The documents look like printed lists of tokens, such as {first[0][:60]}. Dask "
+            "converts lists to strings unless the frame is made under "
+            "dask.config.set({'dataframe.convert-string': False}). Set that, or pass a Dask bag."
+        )

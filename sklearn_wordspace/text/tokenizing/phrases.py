@@ -56,7 +56,7 @@ def join_phrases(batch: Batch, phrases: Mapping[str, list[str]]) -> Batch:
     joined = TokenStream(np.empty_like(batch.stream.ids), np.zeros_like(batch.stream.offsets))
     _join(*batch.stream, table.indptr, table.indices, table.data, *joined)
     stream = TokenStream(joined.ids[: joined.offsets[-1]], joined.offsets)
-    return Batch(stream, list(numbering.ids))
+    return Batch(stream, list(numbering.ids), batch.listed)
 
 
 @kernel

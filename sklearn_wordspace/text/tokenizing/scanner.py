@@ -2,19 +2,26 @@
 
 A word is a run of letters, digits and underscores, each with the combining marks that follow it.
 A run in a script written without spaces is cut into overlapping pairs of such characters.
+Tokens come out as the text has them, but for ASCII's capitals, and are spelled afterwards.
 """
 
+import re
 import unicodedata
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from ..._core.jit import kernel
+from ..._core.jit import helper, kernel, rarely
 from ..stream import offsets_of
 from .numbering import PADDING, Numbered, number_spans
-from .rules import TokenRule, spell
+from .rules import TokenRule
 
-SEPARATOR, LETTER, UNSPACED, MARK = range(4)
+# The kinds after MARK separate too, unless what stands around them makes them part of a word.
+SEPARATOR, LETTER, UNSPACED, MARK, INSIDE, QUOTE, PLUS, SHARP, COLON, DOT = range(10)
+_SYMBOLS = {QUOTE: '"', PLUS: "+＋", SHARP: "#＃", COLON: ":", DOT: "."}
+_SPACE, _AT, _COLON, _DOT, _HYPHEN, _SLASH, _QUERY, _FRAGMENT, _W = b" @:.-/?#w"
+_ENDS_A_LINK = tuple(b'"<>)]')
 
 #: Blocks whose letters are written without spaces between words.
 UNSPACED_BLOCKS = (
@@ -36,10 +43,19 @@ UNSPACED_BLOCKS = (
 )
 #: The zero-width non-joiner and joiner, which Persian and Indic scripts write inside words.
 JOINERS = (0x200C, 0x200D)
+#: Characters that are of another kind once they are spelled.
+_COMPATIBLE = (
+    (0x24B6, 0x24E9, LETTER),  # circled letters
+    (0x2F00, 0x2FD5, UNSPACED),  # Kangxi radicals, which PDFs give for Han
+    (0x32D0, 0x32FE, UNSPACED),  # circled Katakana
+    (0xFF3F, 0xFF3F, LETTER),  # the full-width underscore
+    (0xFF9E, 0xFF9F, MARK),  # half-width voicing marks
+    (0x1F130, 0x1F149, LETTER),  # squared letters
+)
 
 
 @cache
-def _character_kinds(ascii_only: bool) -> np.ndarray:
+def _character_kinds(ascii_only: bool, ignored: str, inside: str, symbols: bool) -> np.ndarray:
     """Return each code point's kind, by this Python's Unicode database."""
     kinds = np.zeros(0x110000, np.uint8)
     # The planes left out are unassigned or private.
@@ -54,21 +70,92 @@ def _character_kinds(ascii_only: bool) -> np.ndarray:
         kinds[not_digits[(first <= not_digits) & (not_digits <= last)]] = UNSPACED
     kinds[ord("_")] = LETTER
     kinds[list(JOINERS)] = MARK
+    kinds[list(map(ord, re.findall(f"[{ignored}]", characters)))] = MARK
+    kinds[list(map(ord, inside))] = INSIDE
+    if symbols:
+        for kind, members in _SYMBOLS.items():
+            kinds[list(map(ord, members))] = kind
+        for first, last, kind in _COMPATIBLE:
+            kinds[first : last + 1] = kind
     return kinds
 
 
 def scan(documents: list[str], lowercase: bool, rule: TokenRule) -> Numbered:
     """Tokenize `documents`."""
-    encoded = [spell(text, lowercase, rule).encode("utf-8", "surrogatepass") for text in documents]
+    encoded = [text.encode("utf-8", "surrogatepass") for text in documents]
     bounds = offsets_of([len(document) + 1 for document in encoded])
     # A space ends each document.
     joined = b" ".join([*encoded, PADDING])
     del encoded
+    joined = joined.lower() if lowercase else joined
     text = np.frombuffer(joined, np.uint8)
     spans = np.empty((len(text) // 2, 2), np.uint32)
     offsets = np.zeros(len(bounds), np.int64)
-    _find_tokens(text, bounds, _character_kinds(joined.isascii()), spans, offsets)
+    kinds = _character_kinds(joined.isascii(), rule["ignored"], rule["inside"], rule["symbols"])
+    _find_tokens(text, bounds, kinds, spans, offsets)
     return number_spans(joined, spans[: offsets[-1]], offsets)
+
+
+@helper
+def _read(text: np.ndarray, position: Any) -> tuple[Any, Any]:
+    """Return the code point at `position`, and where the next one starts."""
+    code, width = np.int64(text[np.uint64(position)]), 1
+    if code >= 0x80:
+        width = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+        code &= 0x7F >> width
+        for following in range(position + 1, position + width):
+            code = code << 6 | text[np.uint64(following)] & 0x3F
+    return code, position + width
+
+
+@rarely
+def _word_end(text: np.ndarray, kinds: np.ndarray, start: int, position: int) -> int:
+    """Return where a word ends whose letters stop at `position`, or -1 if it goes on."""
+    code, second = _read(text, position)
+    following, third = _read(text, second)
+    kind, hebrew = kinds[code], position - start > 1 and 0xD6 <= text[position - 2] <= 0xD7
+    if kind == PLUS and kinds[following] == PLUS:
+        second, following = third, _read(text, third)[0]
+    elif kind == PLUS or (kind == SHARP and _read(text, start)[1] != position):
+        return position
+    letter = kinds[following] == LETTER and not 0x30 <= following <= 0x39
+    if kind in (PLUS, SHARP):
+        return position if letter or 0x30 <= text[position - 1] <= 0x39 else second
+    if kind == QUOTE:
+        return -1 if hebrew and 0x5D0 <= following <= 0x5EA else position
+    return -1 if letter else position
+
+
+@rarely
+def _link(text: np.ndarray, kinds: np.ndarray, position: int) -> tuple[int, int, int]:
+    """Return the start and the end of the host of a link at `position`, and the link's end."""
+    start = host_end = position
+    in_host, in_path = True, False
+    while True:
+        code, following = _read(text, position)
+        kind = kinds[code]
+        if kind in (LETTER, MARK):
+            host_end = following if in_host else host_end
+        elif code <= _SPACE or code >= 0x7F or code in _ENDS_A_LINK:
+            break
+        elif in_path or code in (_SLASH, _QUERY, _FRAGMENT):
+            in_host, in_path = False, True
+        elif code == _AT:  # What came before was a user and a password.
+            start, host_end, in_host = following, following, True
+        elif code == _COLON:
+            in_host = False
+        elif in_host and not (code in (_DOT, _HYPHEN) and text[following] != _DOT):
+            break
+        position = following
+    if host_end > start + 4 and _is_www(text, start):
+        start += 4
+    return start, host_end, position
+
+
+@helper
+def _is_www(text: np.ndarray, start: Any) -> bool:
+    letters = (text[start] | 0x20, text[start + 1] | 0x20, text[start + 2] | 0x20)
+    return letters == (_W, _W, _W) and text[start + 3] == _DOT
 
 
 @kernel
@@ -83,19 +170,39 @@ def _find_tokens(
         # In an unspaced run, `start` and `latest` are where the last two characters begin.
         start = latest = position
         while position < end:
-            code, width = np.int64(text[np.uint64(position)]), 1
-            if code >= 0x80:
-                width = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
-                code &= 0x7F >> width
-                for following in range(position + 1, position + width):
-                    code = code << 6 | text[np.uint64(following)] & 0x3F
+            byte = text[np.uint64(position)]
+            # Most text is ASCII letters and separators, which are taken without a branch to guess.
+            if (byte < 0x80) & (kinds[byte] * run <= LETTER) & (run != UNSPACED):
+                letter = kinds[byte] == LETTER
+                spans[np.uint64(n_tokens), 0] = start
+                spans[np.uint64(n_tokens), 1] = position
+                n_tokens += int(run > letter)
+                start = start if run else position
+                run = np.int64(letter)
+                position += 1
+                continue
+            code, following = _read(text, position)
             kind = np.int64(kinds[np.uint64(code)])
             if (kind != run or kind == UNSPACED) and kind != MARK:
-                if run != SEPARATOR and (kind != run or latest != start):
+                stop = position
+                if kind > MARK:
+                    if run == LETTER and kind < COLON:
+                        stop = _word_end(text, kinds, start, position)
+                        if stop < 0:
+                            position = following
+                            continue
+                        following = max(following, stop)
+                    elif run == LETTER and kind == DOT:
+                        if position == start + 3 and _is_www(text, start):
+                            start, stop, following = _link(text, kinds, start)
+                    elif run == LETTER and text[following] == text[following + 1] == _SLASH:
+                        start, stop, following = _link(text, kinds, following + 2)
+                    kind = np.int64(SEPARATOR)
+                if run != SEPARATOR and (kind != run or latest != start) and stop > start:
                     spans[np.uint64(n_tokens), 0] = start
-                    spans[np.uint64(n_tokens), 1] = position
+                    spans[np.uint64(n_tokens), 1] = stop
                     n_tokens += 1
                 start = latest if kind == run else position
                 latest, run = position, kind
-            position += width
+            position = following
         offsets[document + 1] = n_tokens

@@ -2,6 +2,7 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -251,3 +252,16 @@ def test_rows_are_named_by_a_frames_index_and_never_by_a_set():
     assert model.transform(["Tea Milk"]).coverage.tolist() == [1]
     with pytest.raises(TypeError, match="a set has none"):
         model.fit_cooccurrence(frame, {"tea", "milk"})
+
+
+@pytest.mark.parametrize("dtype", [float, "Int64"])
+def test_a_frames_columns_are_matched_by_label(dtype):
+    counts, words = random_counts(0, 3), ["a", "b", "c"]
+    model = GloVeEmbedder(2, max_iter=3, **PUBLISHED)
+    expected = model.fit_cooccurrence(counts, words).vectors_.matrix
+    frame = pd.DataFrame(counts, words, words, dtype)[["c", "a", "b"]]
+    assert_array_equal(model.fit_cooccurrence(frame).vectors_[words], expected)
+    for unlabelled in (frame.reset_index(drop=True), pl.DataFrame(frame.to_dict("list"))):
+        assert_array_equal(model.fit_cooccurrence(unlabelled, words).vectors_[words], expected)
+    with pytest.raises(ValueError, match=r"same labels.*\['c', 'x'\]"):
+        model.fit_cooccurrence(frame.rename(columns={"c": "x"}))

@@ -1,3 +1,4 @@
+import re
 import unicodedata
 from itertools import groupby, pairwise
 
@@ -8,8 +9,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from sklearn_wordspace import CooccurrenceVectorizer
 from sklearn_wordspace.text.tokenizing import containers, tokenizer
-from sklearn_wordspace.text.tokenizing.rules import rules_for
+from sklearn_wordspace.text.tokenizing.rules import _TOKEN_RULE_OF_0_1, rules_for
 from sklearn_wordspace.text.tokenizing.scanner import UNSPACED_BLOCKS
+from sklearn_wordspace.text.tokenizing.spelling import spelling
 from sklearn_wordspace.text.tokenizing.tokenizer import tokenize
 
 
@@ -44,7 +46,7 @@ def plain_tokens(text, lowercase=True):
 
 
 def tokens_of(documents, **rules):
-    (ids, offsets), words = tokenize(documents, rules_for(()) | rules, n_jobs=2)
+    (ids, offsets), words, _ = tokenize(documents, rules_for(()) | rules, n_jobs=2)
     return [[words[i] for i in ids[start:end]] for start, end in pairwise(offsets)]
 
 
@@ -53,15 +55,102 @@ texts = st.text(st.characters(exclude_categories=()) | tricky, max_size=30)
 
 
 @given(st.lists(texts, min_size=1, max_size=4), st.booleans())
-def test_compiled_tokenizer_follows_the_plain_rule(documents, lowercase):
+def test_the_rule_of_release_0_1_gives_its_tokens(documents, lowercase):
     expected = [plain_tokens(text, lowercase) for text in documents]
-    assert tokens_of(documents, lowercase=lowercase) == expected
+    assert tokens_of(documents, lowercase=lowercase, token_rule=_TOKEN_RULE_OF_0_1) == expected
 
 
-def test_every_code_point_follows_the_plain_rule():
+def test_every_code_point_follows_the_rule_of_release_0_1():
     assigned = [c for c in map(chr, range(0x110000)) if unicodedata.category(c) not in ("Cn", "Co")]
     text = " ".join(f"A{c}{c}" for c in [*assigned, "\ue000", "\U0010ffff"])
-    assert tokens_of([text]) == [plain_tokens(text)]
+    assert tokens_of([text], token_rule=_TOKEN_RULE_OF_0_1) == [plain_tokens(text)]
+
+
+PLAIN_TOKEN = re.compile(
+    r"(?:\b[a-z]\#|[a-z0-9]*[a-z]\+\+)(?![a-z])|[a-z0-9]+(?:'[a-z][a-z0-9]*)*", re.ASCII
+)
+
+
+@given(st.lists(st.text("bk1 '+#.-", max_size=12), min_size=1, max_size=3))
+def test_apostrophes_and_signs_follow_the_plain_rule(documents):
+    # The pattern has no way to say that a word with an apostrophe may end in signs too.
+    documents = [text if "'" not in text else re.sub("[+#]", "", text) for text in documents]
+    assert tokens_of(documents) == [PLAIN_TOKEN.findall(text) for text in documents]
+
+
+@given(st.lists(st.sampled_from(["http", "://", "www", ".", "a", "/", "@", ":", " ", "猫", "'"])))
+def test_pieces_of_links_stay_inside_their_document(pieces):
+    text = "".join(pieces)
+    first, second = tokens_of([text, "//x.y z"])
+    assert second == ["x", "y", "z"] and all(token and token in text for token in first)
+
+
+@given(texts)
+def test_a_token_is_spelled_already_and_has_no_blank(text):
+    (tokens,) = tokens_of([text])
+    assert list(map(spelling(True), tokens)) == tokens == " ".join(tokens).split()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("see https://t.co/Ab1, (HTTP://www.Example.com:80/a?b=c)", ["see", "t.co", "example.com"]),
+        (
+            "ftp://me:secret@a-b.org/x www.x.org. [a](http://b.c/d)e",
+            ["a-b.org", "x.org", "a", "b.c", "e"],
+        ),
+        ("见http://t.cn/abc转发 http://ru.wiki.org/Москва", ["见", "t.cn", "转发", "ru.wiki.org"]),
+        (
+            "won't don’t don´t 'quoted' dog's 5'10",
+            ["won't", "don't", "don't", "quoted", "dog", "5", "10"],
+        ),
+        (
+            "L'homme qu’il dell'arte aujourd'hui o'clock",
+            ["homme", "il", "arte", "aujourd'hui", "o'clock"],
+        ),
+        ("C C++ C# c++11 Ｃ＋＋ a+b #tag", ["c", "c++", "c#", "c++", "11", "c++", "a", "b", "tag"]),
+        (
+            'col·lecció צה״ל צה"ל "שלום" 马克·吐温',
+            ["col·lecció", "צה״ל", "צה״ל", "שלום", "马克", "吐温"],
+        ),
+        ("Acme™", ["acme"]),
+    ],
+)
+def test_links_apostrophes_and_signs(text, expected):
+    assert tokens_of([text]) == [expected]
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "ﬁlter filter 𝐟𝐢𝐥𝐭𝐞𝐫 ⓕilter",
+        "ＰＣ PC pc",
+        "ｶﾞｽ ガス カ\u3099ス",
+        "⼈⼝ 人口 人\u200b口 人\ufe00口",
+        "İzmir izmir I\u0307zmir",
+        "كتــاب كتاب ﻛﺘﺎﺏ",
+        "м’яч мʼяч м'яч",
+        "H₂O h2o",
+        " ".join(f"ab{mark}c" for mark in ["", *"\xad\ufeff\u200b\u200c\u200d\u200e\u2060\u202c"]),
+    ],
+)
+def test_forms_of_a_word_are_one_token(forms):
+    (tokens,) = tokens_of([forms])
+    assert len(tokens) == len(forms.split()) and len(set(tokens)) == 1
+
+
+def test_only_accents_are_stripped():
+    kept = "ข่า ข้า バス パス 한국 कुल мой"
+    expected = [*kept.split(), "cafe", "еж", "ειναι", "كتب"]
+    for settings in ({}, {"tokenizer": str.split}):
+        assert tokens_of([f"{kept} Café ёж είναι كَتَبَ"], strip_accents="unicode", **settings) == [
+            expected
+        ]
+
+
+def test_a_tokenizers_blanks_are_no_words_and_its_words_are_spelled():
+    tokens = tokens_of(["ＰＣ| |\n||\u3000| pc|《|a b"], tokenizer=lambda text: text.split("|"))
+    assert tokens == [["pc", "pc", "《", "a b"]]
 
 
 @given(texts)

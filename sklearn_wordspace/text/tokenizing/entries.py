@@ -1,0 +1,47 @@
+"""Spelling a user's stop words and vocabulary as the text will be spelled."""
+
+import re
+import warnings
+from collections.abc import Collection, Sequence
+
+from .rules import TextRules
+from .tokenizer import cut
+
+_HOST = re.compile(r"(?:[\w-]+\.)+[^\W\d]{2,}")
+
+
+def spell_entries(entries: Sequence[str], rules: TextRules) -> list[str | None]:
+    """Return the token that each entry is in text, or None if it is not exactly one."""
+    linked = not (rules["tokenizer"] or rules["token_pattern"])
+    texts = [f"http://{e}" if linked and _HOST.fullmatch(e) else e for e in entries]
+    (ids, offsets), words, _ = cut(texts, rules)
+    bounds = zip(offsets.tolist(), offsets[1:].tolist(), strict=False)
+    return [words[ids[start]] if end - start == 1 else None for start, end in bounds]
+
+
+def spell_vocabulary(words: Sequence[str], rules: TextRules, seen: Collection[str]) -> list[str]:
+    """Return a word for each of `words`: itself if it was `seen`, and otherwise its token."""
+    taken, result, unmatched = set(words), [], []
+    for word, token in zip(words, spell_entries(words, rules), strict=True):
+        if word in seen or token == word:
+            result.append(word)
+        elif token is None or token in taken:
+            result.append(word)
+            unmatched.append(word)
+        else:
+            result.append(token)
+            taken.add(token)
+    warn_of_unmatched("vocabulary", unmatched, "one token, or is spelled like another entry")
+    return result
+
+
+def warn_of_unmatched(name: str, entries: Sequence[str], what: str = "one token") -> None:
+    """Warn of the entries of a parameter that no token of any text can equal."""
+    if entries:
+        shown = ", ".join(f"{entry[:30]!r}" for entry in entries[:5])
+        more = f" and {len(entries) - 5:,} more" if len(entries) > 5 else ""
+        warnings.warn(
+            f"{name} holds {shown}{more}, which can never match: in text, each is not {what}. "
+            "Give single tokens, or a tokenizer that keeps these whole.",
+            stacklevel=4,
+        )

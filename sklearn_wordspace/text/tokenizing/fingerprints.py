@@ -1,0 +1,115 @@
+"""Hashes of words and documents that are the same in every batch, process and release.
+
+Saved models hold hashes that are built on `word_codes`, so it must never change.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from ..._core.jit import kernel
+from ..._core.random import random_bits
+from ..stream import Batch, offsets_of
+
+#: The lowest bit of a word's code says that it is a number. All numbers can be read as this code.
+NUMBER = np.uint64(1)
+#: An odd multiplier, for hashing a sequence of codes as a polynomial.
+BASE = np.uint64(0x9E3779B97F4A7C15)
+#: A token that starts with a digit is a number, and so is one with this many, such as INC0012345.
+_DIGITS_IN_A_CODE = 4
+
+#: The 16-bit values in a sketch. Each is equal for two documents with the chance that a run of
+#: three tokens from either is in both.
+SKETCH_SIZE = 16
+#: In a document with fewer words, every token counts, numbers too.
+_LEAST_WORDS = 10
+_SALTS = np.arange(SKETCH_SIZE, dtype=np.uint32) * np.uint32(0x3C6EF372) + np.uint32(0x85EBCA6B)
+
+
+@cache
+def _digits(ascii_only: bool) -> np.ndarray:
+    codes = range(128 if ascii_only else 0x10000)
+    return np.array([unicodedata.decimal(chr(code), -1) >= 0 for code in codes])
+
+
+def word_codes(words: Sequence[str]) -> np.ndarray:
+    """Return 64 bits for each word."""
+    joined = "".join(words)
+    characters = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
+    bounds = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
+    codes = np.empty(len(words), np.uint64)
+    _hash_words(characters, bounds, _digits(joined.isascii()), codes)
+    return codes
+
+
+def document_hashes(batch: Batch) -> np.ndarray:
+    """Return a hash of each document, for which the numbers in a longer one make no difference."""
+    return _fingerprints(batch, 0)[0]
+
+
+def document_sketches(batch: Batch) -> np.ndarray:
+    """Return a row for each document, mostly equal for documents that are mostly equal."""
+    return _fingerprints(batch, SKETCH_SIZE)[1]
+
+
+def _fingerprints(batch: Batch, size: int) -> tuple[np.ndarray, np.ndarray]:
+    hashes = np.empty(len(batch.stream.offsets) - 1, np.uint64)
+    sketches = np.empty((len(hashes), size), np.uint16)
+    least = np.empty(size, np.uint32)
+    _hash_documents(*batch.stream, word_codes(batch.words), _SALTS, least, hashes, sketches)
+    return hashes, sketches
+
+
+@kernel
+def _hash_words(
+    characters: np.ndarray, bounds: np.ndarray, digits: np.ndarray, codes: np.ndarray
+) -> None:
+    for word in range(len(codes)):
+        code, n_digits = np.uint64(0), 0
+        for position in range(bounds[word], bounds[word + 1]):
+            character = characters[np.uint64(position)]
+            code = ((code ^ (code >> np.uint64(32))) + np.uint64(character + 1)) * BASE
+            if character < len(digits) and digits[character]:
+                n_digits += _DIGITS_IN_A_CODE if position == bounds[word] else 1
+        number = np.uint64(n_digits >= _DIGITS_IN_A_CODE)
+        codes[word] = random_bits(code, 0) << NUMBER | number
+
+
+@kernel
+def _hash_documents(
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    codes: np.ndarray,
+    salts: np.ndarray,
+    least: np.ndarray,
+    hashes: np.ndarray,
+    sketches: np.ndarray,
+) -> None:
+    """A sketch is the least hash of any three tokens in a row, under each of several `salts`."""
+    for document in range(len(hashes)):
+        exact = loose = previous = earlier = np.uint64(0)
+        n_words, length = 0, offsets[document + 1] - offsets[document]
+        for k in range(len(least)):
+            least[k] = 0xFFFFFFFF
+        for position in range(np.uint64(offsets[document]), np.uint64(offsets[document + 1])):
+            code = codes[np.uint32(ids[position])]
+            exact = (exact ^ (exact >> np.uint64(32))) * BASE + code
+            if code & NUMBER:
+                if previous == NUMBER:
+                    continue
+                code = NUMBER
+            n_words += code != NUMBER
+            loose = (loose ^ (loose >> np.uint64(32))) * BASE + code
+            triple = np.uint32(
+                (((earlier * BASE + previous) * BASE + code) * BASE) >> np.uint64(32)
+            )
+            earlier, previous = previous, code
+            for k in range(len(least)):
+                least[k] = min(least[k], np.uint32(triple * salts[k]))
+        prose = n_words >= _LEAST_WORDS and 2 * n_words > length
+        hashes[document] = random_bits(loose if prose else exact, 0)
+        for k in range(len(least)):
+            bits = random_bits(np.uint64(least[k]) if prose else exact, k)
+            sketches[document, k] = np.uint16(bits)
