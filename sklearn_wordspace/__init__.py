@@ -23,8 +23,10 @@ if TYPE_CHECKING:
     from .text.corpus import Corpus as Corpus
     from .text.counting.context_counts import ContextCounts as ContextCounts
     from .text.vectorizer import CooccurrenceVectorizer as CooccurrenceVectorizer
+    from .topics.clusterer import TopicClusterer as TopicClusterer
     from .topics.describe import describe_clusters as describe_clusters
     from .topics.description import ClusterDescription as ClusterDescription
+    from .topics.pipeline import topic_pipeline as topic_pipeline
     from .topics.scoring import topic_scorer as topic_scorer
     from .vectors.formats.stanford import read_stanford_cooccurrence as read_stanford_cooccurrence
     from .vectors.formats.stanford import read_stanford_vectors as read_stanford_vectors
@@ -45,11 +47,13 @@ _HOMES = {
     "PretrainedEmbedder": "embedders.pretrained",
     "RandomIndexingEmbedder": "embedders.random_indexing.embedder",
     "SVDEmbedder": "embedders.svd",
+    "TopicClusterer": "topics.clusterer",
     "WordMapDisplay": "display.maps",
     "WordVectors": "vectors.word_vectors",
     "describe_clusters": "topics.describe",
     "read_stanford_cooccurrence": "vectors.formats.stanford",
     "read_stanford_vectors": "vectors.formats.stanford",
+    "topic_pipeline": "topics.pipeline",
     "topic_scorer": "topics.scoring",
     "write_stanford_cooccurrence": "vectors.formats.stanford",
 }

@@ -46,13 +46,8 @@ def level(matrix: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
     return matrix
 
 
-def mean_one(lengths: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Scale `lengths` to a weighted mean of 1."""
-    return lengths / (np.average(lengths, weights=weights) or 1)
-
-
 def set_lengths(matrix: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Give the rows lengths in proportion to `lengths`, with a weighted mean of 1, in place."""
     unit_rows(matrix, in_place=True)
-    matrix *= mean_one(lengths, weights).astype(np.float32)[:, None]
+    matrix *= (lengths / (np.average(lengths, weights=weights) or 1)).astype(np.float32)[:, None]
     return matrix

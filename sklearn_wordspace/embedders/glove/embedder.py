@@ -22,7 +22,6 @@ from ...text.counting.context_counts import stored_counts
 from ...text.stream import look_up
 from ...text.tokenizing.rules import rules_for
 from ...text.tokenizing.spelling import Spelling, spelling
-from ...vectors.neighbours import row_norms
 from ...vectors.word_vectors import WordVectors
 from .. import shaping
 from ..base import BaseEmbedder, require_room, resolve
@@ -32,7 +31,7 @@ from .descent import Solver
 from .given_counts import check_cooccurrence, read_frame
 from .parameters import Given, Side
 from .tiles import Loss
-from .topicality import topicality
+from .topicality import rescale
 from .training import Penalty, Trainer
 from .warm_start import Learned, Succession, guess_totals
 
@@ -76,9 +75,10 @@ class GloVeEmbedder(BaseEmbedder):
         Adds this times ½ (‖U‖² + ‖V‖²) to the loss. ``"auto"`` follows the noise in the counts,
         and is 0 if `negative` is.
     rescale : bool or "auto", default="auto"
-        After combining, centre the vectors, level their strongest directions if the window is
-        the document, and make each word's length say how topical it is. ``"auto"`` does so for at
-        least 10,000 tokens, unless `negative` is 0 or there are `initial_vectors`.
+        After combining, centre the vectors and make each word's length say how topical it is. If
+        the window is the document, also level the strongest directions and draw rare words towards
+        their documents. ``"auto"`` does so for at least
+        10,000 tokens, unless `negative` is 0 or there are `initial_vectors`.
     initial_vectors : WordVectors or path, default=None
         Words that these know start from them.
     anchor : float, default=0
@@ -211,18 +211,14 @@ class GloVeEmbedder(BaseEmbedder):
         succession = Succession(earlier, learned) if earlier else None
         names, _, _, totals = kept = succession.learned if succession else learned
         matrix = self._keep(kept)
-        enough = n_tokens >= shaping.LEAST_TOKENS or (earlier is not None and self.rescale_)
+        rescaled_before = succession is not None and self.rescale_
         departs = self.negative > 0 and self.initial_vectors is None
+        enough = n_tokens >= shaping.LEAST_TOKENS or rescaled_before
         self.rescale_ = bool(resolve(self.rescale, departs and enough))
         if self.rescale_:
-            shaping.center(matrix, totals)
-            if topical:  # Levelling sharpens topics but costs analogies.
-                shaping.level(matrix, totals, tuning.LEVEL_SHARE)
-            lengths = topicality(corpus, matrix[: len(corpus.words)], self.n_jobs)
-            if earlier and succession:
-                before = shaping.mean_one(row_norms(self.vectors_.matrix), earlier.totals)
-                lengths = succession.blend(before, shaping.mean_one(lengths, learned.totals))
-            shaping.set_lengths(matrix, lengths, totals)
+            rescale(corpus, matrix, totals, self.n_jobs)
+            if succession and rescaled_before:
+                matrix = succession.blend(self.vectors_.matrix, matrix[: len(corpus.words)])
         return WordVectors(names, matrix)
 
     def _loss(self) -> Loss:

@@ -1,4 +1,4 @@
-"""Giving each word a length that says how much it tells of a document's subject."""
+"""Rescaling GloVe's vectors by how much each word tells of a document's subject."""
 
 from functools import partial
 from operator import add
@@ -15,15 +15,43 @@ from ...documents.statistics import (
 )
 from ...text.corpus import Corpus
 from ...text.stream import Batch
+from ...vectors.neighbours import unit_rows
+from .. import shaping
 from . import tuning
 
 
-def topicality(corpus: Corpus, matrix: np.ndarray, n_jobs: int | None) -> np.ndarray:
-    """Return how much each word says about a document's subject; 0 if no document has it.
+def rescale(corpus: Corpus, matrix: np.ndarray, totals: np.ndarray, n_jobs: int | None) -> None:
+    """Centre the rows and set their lengths by topicality, in place.
 
-    That is high if the documents that have the word agree with each other, and if there are many
-    of them, short of nearly all. Their agreement is about the mean cosine between them.
+    A word is topical if the documents that have it agree with each other, and if there are many of
+    them, short of nearly all. Rows past the corpus's words, from a warm start, count as rare ones.
     """
+    topical, own = corpus.window == "document", matrix[: len(corpus.words)]
+    shaping.center(matrix, totals)
+    if topical:  # Levelling and leaning sharpen topics but cost analogies.
+        shaping.level(matrix, totals, tuning.LEVEL_SHARE)
+    sums, documents, idf = _documents_by_word(corpus, own, n_jobs)
+    # About their mean cosine, without each document's with itself, which is 1.
+    cosines = np.einsum("wk,wk->w", sums, sums, dtype=np.float64) - documents
+    agreement = np.maximum(cosines / documents**2, tuning.LEAST_AGREEMENT)
+    lengths = (
+        agreement ** (tuning.TOPIC_AGREEMENT_POWER if topical else tuning.AGREEMENT_POWER)
+        * documents**tuning.DOCUMENTS_POWER
+        * idf ** (tuning.TOPIC_IDF_POWER if topical else tuning.IDF_POWER)
+    )
+    if topical:
+        lean = tuning.LEAN / (1 + documents / tuning.HALF_LEAN_DOCUMENTS) * own.any(axis=1)
+        sums *= (lean / documents).astype(np.float32)[:, None]
+        unit_rows(own, in_place=True)
+        own += sums
+    lengths = np.pad(lengths, (0, len(matrix) - len(own)), "minimum")
+    shaping.set_lengths(matrix, lengths, totals)
+
+
+def _documents_by_word(
+    corpus: Corpus, matrix: np.ndarray, n_jobs: int | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the sum of each word's documents at unit length, their number, and its idf."""
     matrix = matrix.view()
     matrix.flags.writeable = False  # As the kernels are compiled for word vectors.
     vectors = Lexicon(corpus.vocabulary, matrix)
@@ -36,15 +64,7 @@ def topicality(corpus: Corpus, matrix: np.ndarray, n_jobs: int | None) -> np.nda
         center=tau, vocabulary=corpus.vocabulary, weights=idf, damp=True, normalize=True
     )
     call = partial(_sum_passages, vectors=vectors, pooling=pooling, n_jobs=passages.threads(n_jobs))
-    sums, documents = passages.total(call, add), statistics[DOCUMENTS]
-    # Leave out each document's cosine with itself, which is 1.
-    cosines = np.einsum("wk,wk->w", sums, sums, dtype=np.float64) - documents
-    agreement = np.maximum(cosines / np.maximum(documents, 1) ** 2, tuning.LEAST_AGREEMENT)
-    return (
-        agreement**tuning.AGREEMENT_POWER
-        * documents**tuning.DOCUMENTS_POWER
-        * idf[:-1] ** tuning.IDF_POWER
-    )
+    return passages.total(call, add), np.maximum(statistics[DOCUMENTS], 1), idf[:-1]
 
 
 def _cut_passages(batch: Batch, vocabulary: dict[str, int]) -> Batch:

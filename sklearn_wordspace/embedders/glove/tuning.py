@@ -45,3 +45,10 @@ LEAST_AGREEMENT = 0.005
 AGREEMENT_POWER = 0.5
 DOCUMENTS_POWER = 0.2
 IDF_POWER = 0.6
+# With the document as the window:
+TOPIC_AGREEMENT_POWER = 0.65
+TOPIC_IDF_POWER = 0.45
+#: A rare word's direction gets this many times the mean of the documents that have it.
+LEAN = 2
+#: A word in so many documents gets half of that: its own counts place it well enough.
+HALF_LEAN_DOCUMENTS = 30

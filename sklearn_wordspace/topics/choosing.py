@@ -1,0 +1,87 @@
+"""Choosing the number of topics."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from .._core.threads import spans, thread_map
+from ..vectors.neighbours import row_norms
+from . import tuning
+from .kmeans import Groups, Rows
+
+#: Finer cuts are not tried once one is this much worse than the best.
+_HOPELESS = 0.08
+_LEAST_ROWS_PER_TOPIC = 4
+
+
+def ladder(low: int, high: int) -> list[int]:
+    """Return the numbers to try: all small ones, and then steps of a fixed ratio."""
+    numbers = [low]
+    while (number := max(numbers[-1] + 1, round(numbers[-1] * tuning.LADDER_STEP))) <= high:
+        numbers.append(number)
+    return numbers
+
+
+def most_topics(n_rows: int) -> int:
+    """Return the most topics that are tried for so many distinct rows."""
+    return min(tuning.MOST_TOPICS, n_rows // _LEAST_ROWS_PER_TOPIC)
+
+
+class Judge:
+    """Scores sets of centres on a sample of the rows.
+
+    The silhouette favours topics that stand clear of each other, but gains from any number of tiny
+    ones. Modularity among wide neighbourhoods favours a few large ones, and cannot see small ones.
+    Their sum finds both kinds.
+    """
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows.first(tuning.CUT_ROWS)
+        self.probes = probes = rows.units[: tuning.PROBE_ROWS]
+        count = int(
+            np.clip(tuning.NEIGHBOURS * math.sqrt(len(probes)), 1, max(len(probes) // 3, 1))
+        )
+
+        def nearest(span: slice) -> np.ndarray:
+            distances = probes[span] @ -probes.T
+            np.fill_diagonal(distances[:, span], np.inf)
+            return np.argpartition(distances, count - 1)[:, :count].copy()
+
+        self.neighbours = np.concatenate(
+            list(thread_map(nearest, spans(len(probes), 256), rows.n_jobs))
+        )
+
+    def best(self, candidates: Iterable[np.ndarray]) -> np.ndarray:
+        """Return the best of sets of centres that come in order of their number."""
+        best_score = -math.inf
+        for centres in candidates:
+            if (score := self.score(centres)) > best_score:
+                best, best_score = centres, score
+            elif score < best_score - _HOPELESS:
+                break
+        return best
+
+    def score(self, centres: np.ndarray) -> float:
+        """Return silhouette + modularity − entropy, the last two weighted."""
+        groups, labels = self.rows.assign(centres)
+        labels, shares = labels[: len(self.probes)], groups.sizes[groups.sizes > 0] / len(self.rows)
+        if len(shares) == 1:
+            return 0.0
+        modularity = np.mean(labels[self.neighbours] == labels[:, None]) - shares @ shares
+        return float(
+            self._silhouette(groups, labels)
+            + tuning.MODULARITY_WEIGHT * modularity
+            + tuning.ENTROPY_WEIGHT * shares @ np.log(shares)
+        )
+
+    def _silhouette(self, groups: Groups, labels: np.ndarray) -> float:
+        """Compare each probe's distance to its own centre, made without it, and to the next."""
+        cosines, own = self.probes @ groups.centres.T, (np.arange(len(labels)), labels)
+        lengths = row_norms(groups.sums)[labels]
+        dots = cosines[own] * lengths
+        inside = 1 - (dots - 1) / np.sqrt(np.maximum(lengths**2 - 2 * dots + 1, 1e-12))
+        cosines[own] = cosines[:, groups.sizes == 0] = -1
+        outside = 1 - cosines.max(axis=1)
+        widths = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-6)
+        return float(np.mean(widths * (groups.sizes[labels] > 1)))

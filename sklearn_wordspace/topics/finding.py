@@ -1,0 +1,95 @@
+"""From a sample of rows to the centres of its topics, with or without known labels."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from scipy.special import bdtr
+
+from ..vectors.neighbours import unit_rows
+from . import tuning
+from .choosing import Judge, ladder, most_topics
+from .kmeans import Groups, Rows
+
+
+def find_topics(rows: Rows, n_topics: int | None, seed: int) -> np.ndarray:
+    """Return the centres of `n_topics` topics, or of as many as suit the rows."""
+    leaves, _ = rows.leaves(n_topics or 0)
+    tree = leaves.tree()
+    if n_topics is not None:
+        groups = leaves.joined(tree.cut(n_topics))
+        return rows.fill(rows.improve(groups, seed).centres, n_topics)
+    judge = Judge(rows)
+    cuts = (leaves.joined(tree.cut(number)) for number in ladder(2, most_topics(len(rows))))
+    groups = judge.rows.harden(
+        judge.best(judge.rows.harden(cut.centres, 2).centres for cut in cuts)
+    )
+    return rows.fill(rows.improve(groups, seed).centres, len(groups.sizes))
+
+
+def extend_topics(rows: Rows, known: np.ndarray, n_new: int | None) -> np.ndarray:
+    """Return the centres of the `known` topics, numbered from 0, and then those of new ones.
+
+    `n_new` is None for as many as there are groups of rows that the labels pass by.
+    """
+    labelled = known >= 0
+    anchors = Groups(rows.units[labelled], np.ones(labelled.sum())).joined(known[labelled])
+    free, n_known = Rows(rows.units[~labelled], rows.n_jobs), len(anchors.sizes)
+    centres = _follow(free, anchors, anchors.centres)
+    if n_new == 0 or not len(free):
+        return centres
+    leaves, leaf_of = rows.leaves(n_known + (n_new or 0))
+    members = leaves.tree().branches()
+    branches = Groups(members @ leaves.sums, members @ leaves.sizes)
+    if n_new is not None:
+        first = islice(_most_needed(free, centres, branches.centres), n_new)
+        centres = _follow(free, anchors, np.vstack([centres, *first]))
+        return free.fill(centres, n_known + n_new, n_known)
+
+    n_labelled = members @ np.bincount(leaf_of[labelled], minlength=len(leaves.sizes))
+    chance = bdtr(n_labelled, branches.sizes.astype(int), labelled.mean())
+    scarce = n_labelled * tuning.SCARCITY <= labelled.mean() * branches.sizes
+    sure = np.flatnonzero(scarce & (chance < tuning.SURE))
+    # Of branches that overlap, only the least likely opens a topic.
+    taken, opened = np.zeros(len(leaves.sizes), bool), []
+    for branch in sure[np.argsort(chance[sure], kind="stable")]:
+        if not taken[members[branch].indices].any():
+            taken[members[branch].indices] = True
+            opened.append(branch)
+    centres = np.r_[centres, branches.centres[opened]]
+    possible = branches.centres[scarce & (chance < tuning.POSSIBLE)]
+    if len(possible):
+        judge, added = Judge(rows), list(_most_needed(free, centres, possible))
+        sample = free.first(tuning.CUT_ROWS)
+        numbers = ladder(0, min(len(added), most_topics(len(free))))
+        starts = (np.vstack([centres, *added[:number]]) for number in numbers)
+        centres = judge.best(_follow(sample, anchors, start, 3) for start in starts)
+        centres = _follow(free, anchors, centres)
+    return free.fill(centres, n_known, n_known)
+
+
+def _follow(
+    free: Rows, anchors: Groups, centres: np.ndarray, n_steps: int = tuning.SOFT_STEPS
+) -> np.ndarray:
+    """Move centres towards the rows without a label. The first are held by their `anchors`."""
+    spare = (0, len(centres) - len(anchors.sizes))
+    anchors = Groups(np.pad(anchors.sums, (spare, (0, 0))), np.pad(anchors.sizes, spare))
+    groups = free.assign(centres)[0]
+    for step in range(n_steps + 1):
+        groups = Groups(groups.sums + anchors.sums, groups.sizes + anchors.sizes)
+        blend = (1 - tuning.ANCHOR_SHARE) * groups.centres + tuning.ANCHOR_SHARE * anchors.centres
+        centres = np.where(blend.any(axis=1, keepdims=True), unit_rows(blend, True), centres)
+        if step < n_steps:
+            groups = free.assign(centres, groups.sharpness, groups.sizes)[0]
+    return centres
+
+
+def _most_needed(rows: Rows, centres: np.ndarray, offered: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield those of the `offered` centres that would bring the rows nearer, the best first."""
+    units = rows.units[: tuning.TRIAL_ROWS]
+    gains = np.maximum(offered @ units.T - (units @ centres.T).max(axis=1), 0)
+    while (totals := gains.sum(axis=1)).max() > 0:
+        best = totals.argmax()
+        yield offered[best]
+        gains -= gains[best].copy()
+        np.maximum(gains, 0, out=gains)

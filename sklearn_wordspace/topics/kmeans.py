@@ -1,0 +1,181 @@
+"""K-means by cosine, with soft or hard steps."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .._core.jit import kernel
+from .._core.threads import spans, thread_map
+from ..vectors.neighbours import row_norms, unit_rows
+from . import tuning
+from .tree import Tree
+
+_ROWS_PER_TASK = 1 << 11
+#: A row gives nothing to a topic whose weight is this many factors of e below its best one's.
+_NEGLIGIBLE = 4.0
+
+
+class Groups(NamedTuple):
+    """Clusters as the sums of their rows."""
+
+    sums: np.ndarray
+    sizes: np.ndarray
+
+    @property
+    def centres(self) -> np.ndarray:
+        return unit_rows(self.sums).astype(np.float32)
+
+    @property
+    def sharpness(self) -> float:
+        """The factor on cosines in soft steps. It grows as the rows lie closer to their centres."""
+        return tuning.SHARPNESS / max(1 - row_norms(self.sums).sum() / self.sizes.sum(), 1e-6)
+
+    def joined(self, labels: np.ndarray, n_groups: int | None = None) -> "Groups":
+        """Return the groups that these make up, given each one's label."""
+        n_groups = labels.max() + 1 if n_groups is None else n_groups
+        members = sparse.csr_matrix(
+            (np.ones(len(labels)), (labels, np.arange(len(labels)))), (n_groups, len(labels))
+        )
+        return Groups(members @ self.sums, members @ self.sizes)
+
+    def take(self, kept: np.ndarray) -> "Groups":
+        return Groups(self.sums[kept], self.sizes[kept])
+
+    def tree(self) -> Tree:
+        return Tree(self.sums, self.sizes)
+
+
+class Rows:
+    """Rows of unit length, in random order, and the steps that move centres among them."""
+
+    def __init__(self, units: np.ndarray, n_jobs: int | None) -> None:
+        self.units, self.n_jobs = units, n_jobs
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    def first(self, n_rows: int) -> "Rows":
+        """Return a sample."""
+        return Rows(self.units[:n_rows], self.n_jobs)
+
+    def assign(
+        self, centres: np.ndarray, sharpness: float = math.inf, sizes: np.ndarray | None = None
+    ) -> tuple[Groups, np.ndarray]:
+        """Share the rows in proportion to size · exp(sharpness · cosine), and name each one's best.
+
+        By default each goes whole to its nearest centre.
+        """
+        bias = np.zeros(len(centres)) if sizes is None else np.log(sizes + 1) / sharpness
+        labels, bias = np.empty(len(self), np.int32), bias.astype(np.float32)
+
+        def assign_span(span: slice) -> tuple[np.ndarray, np.ndarray]:
+            sums, counts = np.zeros(centres.shape, np.float32), np.zeros(len(centres))
+            rows, scratch = self.units[span], np.empty(len(centres), np.int32)
+            _share(rows, rows @ centres.T, bias, sharpness, scratch, sums, counts, labels[span])
+            return sums, counts
+
+        groups = Groups(np.zeros(centres.shape), np.zeros(len(centres)))
+        for sums, counts in thread_map(assign_span, spans(len(self), _ROWS_PER_TASK), self.n_jobs):
+            groups = Groups(groups.sums + sums, groups.sizes + counts)
+        return groups, labels
+
+    def harden(self, centres: np.ndarray, n_steps: int = 1) -> Groups:
+        """Take steps of plain k-means, and drop the centres that get no row."""
+        for _ in range(n_steps):
+            groups = self.assign(centres)[0]
+            groups = groups.take(groups.sizes > 0)
+            centres = groups.centres
+        return groups
+
+    def settle(self, groups: Groups) -> Groups:
+        """Take soft steps, which get past the small optima that hold hard ones, and a hard one."""
+        sharpness = groups.sharpness
+        for _ in range(tuning.SOFT_STEPS):
+            groups = self.assign(groups.centres, sharpness, groups.sizes)[0]
+        return self.harden(groups.centres)
+
+    def leaves(self, n_topics: int) -> tuple[Groups, np.ndarray]:
+        """Return many small clusters, and each row's."""
+        n_leaves = max(tuning.N_LEAVES, 2 * n_topics)
+        centres = self.units[:n_leaves]
+        if len(self) > n_leaves:
+            sample = self.first(tuning.ROWS_PER_TOPIC * n_leaves)
+            centres = sample.harden(centres, tuning.LEAF_STEPS - 1).centres
+        groups, labels = self.assign(centres)
+        used = groups.sizes > 0
+        return groups.take(used), (np.cumsum(used) - 1)[labels]
+
+    def improve(self, groups: Groups, seed: int) -> Groups:
+        """Try to move centres from where they are crowded to where they are missing."""
+        n_topics, random = len(groups.sizes), np.random.default_rng(seed)
+        sample = self.first(max(tuning.TRIAL_ROWS, tuning.ROWS_PER_TOPIC * n_topics))
+        best = sample.settle(groups)
+        sharpness = best.sharpness
+
+        def merit(groups: Groups) -> tuple[int, float]:
+            """The log-likelihood of a mixture in which each row has its topic, over `sharpness`."""
+            sizes = groups.sizes
+            return len(sizes), row_norms(groups.sums).sum() + sizes @ np.log(sizes) / sharpness
+
+        n_trials = np.clip(
+            tuning.TRIAL_WORK // len(sample), tuning.LEAST_TRIALS, tuning.MOST_TRIALS
+        )
+        for _ in range(n_trials if n_topics > 1 else 0):
+            added = sample.units[random.integers(len(sample), size=max(2, n_topics // 4))]
+            more = sample.settle(sample.harden(np.r_[best.centres, added]))
+            best = max(best, sample.settle(more.joined(more.tree().cut(n_topics))), key=merit)
+        return self.settle(best) if len(self) > len(sample) else best
+
+    def fill(self, centres: np.ndarray, n_topics: int, n_kept: int = 0) -> np.ndarray:
+        """Replace centres that are missing, or get no row, by the rows that fit worst.
+
+        The first `n_kept` stay as they are. Fewer come back only if the rows are too alike.
+        """
+        for _ in range(n_topics + 1):
+            groups, labels = self.assign(centres)
+            used = (groups.sizes > 0) | (np.arange(len(centres)) < n_kept)
+            cosines = np.einsum("ij,ij->i", self.units, centres[labels])
+            centres = centres[used]
+            worst = np.argsort(cosines, kind="stable")[: max(n_topics - len(centres), 0)]
+            worst = worst[cosines[worst] < 1 - 1e-6]
+            if not len(worst):
+                break
+            centres = np.r_[centres, self.units[worst]]
+        return centres
+
+
+@kernel
+def _share(
+    rows: np.ndarray,
+    cosines: np.ndarray,
+    bias: np.ndarray,
+    sharpness: float,
+    near: np.ndarray,
+    sums: np.ndarray,
+    sizes: np.ndarray,
+    labels: np.ndarray,
+) -> None:
+    """Add each row to `sums`, shared among the topics that are `near` its best."""
+    reach = np.float32(_NEGLIGIBLE / sharpness)
+    for row in range(len(rows)):
+        scores, top, best = cosines[row], np.float32(-np.inf), 0
+        for topic in range(len(bias)):
+            scores[topic] += bias[topic]
+            if scores[topic] > top:
+                top, best = scores[topic], topic
+        labels[row], near[0], scores[best], n_near, total = best, best, -np.inf, 1, 1.0
+        for topic in range(len(bias) if reach else 0):
+            if scores[topic] > top - reach:
+                scores[topic] = np.exp(sharpness * (scores[topic] - top))
+                total += scores[topic]
+                near[n_near] = topic
+                n_near += 1
+        scores[best] = 1
+        for place in range(n_near):
+            chosen = np.uint32(near[place])
+            weight = np.float32(scores[chosen] / total)
+            sizes[chosen] += weight
+            for k in range(rows.shape[1]):
+                sums[chosen, k] += weight * rows[row, k]

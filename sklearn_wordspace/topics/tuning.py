@@ -1,0 +1,41 @@
+"""The clusterer's tuned constants. The manual's page of formulas gives each with its place."""
+
+#: Centres are learned from at most this many distinct rows, or `ROWS_PER_TOPIC` for each topic.
+MOST_ROWS = 50_000
+ROWS_PER_TOPIC = 50
+
+#: The small clusters that the tree is built on; there are at least twice as many as topics.
+N_LEAVES = 400
+LEAF_STEPS = 6
+
+#: A row is shared among topics by exp(SHARPNESS · cosine / the rows' mean distance to a centre).
+SHARPNESS = 16
+SOFT_STEPS = 8
+#: How often to add a quarter more centres, merge as many again, and keep the result if better.
+LEAST_TRIALS = 8
+MOST_TRIALS = 40
+#: Few rows have more poor optima and cost less, so their trials go on to this many rows in all.
+TRIAL_WORK = 20_000
+TRIAL_ROWS = 5000
+
+MOST_TOPICS = 300
+#: Each number of topics that is tried is this many times the one before.
+LADDER_STEP = 1.15
+#: Cuts are refined on the first so many rows, and judged on the first `PROBE_ROWS` of them.
+CUT_ROWS = 10_000
+PROBE_ROWS = 3000
+#: A probe has this many neighbours for the root of the number of probes.
+NEIGHBOURS = 2
+MODULARITY_WEIGHT = 0.3
+ENTROPY_WEIGHT = 0.03
+
+#: How much of a known topic's centre stays with its labelled rows, however few they are.
+ANCHOR_SHARE = 0.25
+#: A branch may be a new topic if its rows are labelled this many times less often than all rows.
+SCARCITY = 3
+#: It may be one if chance would give so few labels less often than this, and is one below `SURE`.
+POSSIBLE = 0.01
+SURE = 1e-6
+
+#: Before topics are joined into themes, each leans twice towards others, by exp(this · cosine).
+THEME_SHARPNESS = 5
