@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .topics.clusterer import TopicClusterer as TopicClusterer
     from .topics.describe import describe_clusters as describe_clusters
     from .topics.description import ClusterDescription as ClusterDescription
+    from .topics.novelty import novelty_scores as novelty_scores
     from .topics.pipeline import topic_pipeline as topic_pipeline
     from .topics.scoring import topic_scorer as topic_scorer
     from .vectors.formats.stanford import read_stanford_cooccurrence as read_stanford_cooccurrence
@@ -51,6 +52,7 @@ _HOMES = {
     "WordMapDisplay": "display.maps",
     "WordVectors": "vectors.word_vectors",
     "describe_clusters": "topics.describe",
+    "novelty_scores": "topics.novelty",
     "read_stanford_cooccurrence": "vectors.formats.stanford",
     "read_stanford_vectors": "vectors.formats.stanford",
     "topic_pipeline": "topics.pipeline",

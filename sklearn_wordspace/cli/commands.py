@@ -4,61 +4,51 @@ from argparse import Namespace
 from typing import Any
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from .._core.files import writing
-from ..documents.vectorizer import DocumentVectorizer
 from ..embedders.glove.embedder import GloVeEmbedder
 from ..embedders.random_indexing.embedder import RandomIndexingEmbedder
 from ..embedders.svd import SVDEmbedder
 from ..text.vectorizer import CooccurrenceVectorizer
 from ..topics.describe import summarize
 from ..topics.fitted_pipeline import Clustered
+from ..topics.pipeline import topic_pipeline
 from ..vectors.word_vectors import WordVectors
 from .output import cell, check_output, on_terminal
 from .sources import Source, naming_encoding
 
 EMBEDDERS = {"glove": GloVeEmbedder, "random-indexing": RandomIndexingEmbedder, "svd": SVDEmbedder}
-#: The label of a document that has no known word.
-NO_CLUSTER = -1
 
 
-def text_steps(args: Namespace) -> tuple[CooccurrenceVectorizer, Any]:
-    """Return the vectorizer and the embedder; an option that was not given keeps its default."""
+def with_options(model: Pipeline, args: Namespace) -> Pipeline:
+    """Set a pipeline's vectorizer and embedder; an option that was not given keeps its setting."""
 
     def given(*names: str) -> dict[str, Any]:
         chosen = {name: getattr(args, name, None) for name in (*names, "n_jobs")}
-        return {name: value for name, value in chosen.items() if value is not None}
+        settings = {name: value for name, value in chosen.items() if value is not None}
+        return settings | {"verbose": on_terminal()}
 
-    settings = given("window", "min_count", "phrases")
-    vectorizer = CooccurrenceVectorizer(**settings, verbose=on_terminal())
-    settings = given("n_components", "random_state")
-    return vectorizer, EMBEDDERS[args.embedder](**settings, verbose=on_terminal())
+    if not isinstance(model[1], kind := EMBEDDERS[args.embedder]):
+        model.steps[1] = (kind.__name__.lower(), kind())
+    model[0].set_params(**given("window", "min_count", "phrases"))
+    model[1].set_params(**given("n_components", "random_state"))
+    return model
 
 
-def cluster_topics(documents: list[str], n_clusters: int, args: Namespace) -> Clustered:
-    """Cluster with the topic recipe, leaving out the documents that have no known word."""
-    vectorizer, embedder = text_steps(args)
-    corpus = vectorizer.set_params(window="document").fit_transform(documents)
-    # As zero vectors they would draw a cluster to themselves.
-    known = corpus.coverage > 0
-    if known.sum() < n_clusters:
+def cluster_topics(documents: list[str], n_clusters: int, args: Namespace) -> tuple[Clustered, Any]:
+    """Fit the topic pipeline, and return what it made of the documents and its clusterer."""
+    settings = {"random_state": args.random_state, "n_jobs": getattr(args, "n_jobs", None)}
+    model = with_options(topic_pipeline(n_clusters, **settings), args)
+    corpus = model[0].fit_transform(documents)
+    if (n_known := np.count_nonzero(corpus.coverage)) < n_clusters:
         raise ValueError(
-            f"Only {known.sum():,} document(s) have a known word, too few for {n_clusters:,} "
+            f"Only {n_known:,} document(s) have a known word, too few for {n_clusters:,} "
             "clusters. Lower --clusters, or check that there is one document to a line."
         )
-    recipe = make_pipeline(embedder, DocumentVectorizer(weighting="tfidf", normalize=True))
-    vectors = recipe.fit_transform(corpus[known])
-    features = np.zeros((len(corpus), vectors.shape[1]), vectors.dtype)
-    labels = np.full(len(corpus), NO_CLUSTER)
-    features[known], labels[known] = vectors, kmeans_labels(vectors, n_clusters, args.random_state)
-    return Clustered(embedder.transform(corpus), features, labels, documents)
-
-
-def kmeans_labels(features: Any, n_clusters: int, seed: int) -> np.ndarray:
-    """Return the best of a few runs of KMeans, since one can end far from a good clustering."""
-    return KMeans(n_clusters, n_init=3, random_state=seed).fit_predict(features)
+    embedded = model[1].fit_transform(corpus)
+    features = model[2].fit_transform(embedded)
+    return Clustered(embedded, features, model[3].fit_predict(features), documents), model[3]
 
 
 def cluster(args: Namespace) -> None:
@@ -66,7 +56,7 @@ def cluster(args: Namespace) -> None:
     source = Source(args.input, args.encoding)
     if args.output is not None:
         check_output(args.output, source)
-    clustered = cluster_topics(list(source), args.clusters, args)
+    clustered, clusterer = cluster_topics(list(source), args.clusters, args)
     rows = list(map(str, clustered.labels.tolist()))
     if source.files is not None:
         rows = [f"{row}\t{cell(name)}" for row, name in zip(rows, source.files, strict=True)]
@@ -76,15 +66,15 @@ def cluster(args: Namespace) -> None:
     with writing(args.output) as file:
         file.writelines(f"{row}\n".encode() for row in rows)
     keys = source.files or [f"line {number}" for number in range(1, len(rows) + 1)]
-    print(summarize(clustered, n_words=10, n_documents=3, keys=keys))
+    print(summarize(clustered, n_words=10, n_documents=3, keys=keys, model=clusterer))
 
 
 def train(args: Namespace) -> None:
     """Learn word vectors and save them."""
     source = Source(args.input, args.encoding)
     check_output(args.output, source)
-    vectorizer, embedder = text_steps(args)
-    vectors = embedder.fit(vectorizer.fit_transform(iter(source))).vectors_
+    model = with_options(make_pipeline(CooccurrenceVectorizer(), GloVeEmbedder()), args)
+    vectors = model.fit(iter(source))[1].vectors_
     vectors.save(args.output, args.format)
     n_words, n_components = vectors.matrix.shape
     print(f"Saved {n_words:,} words of {n_components:,} components to {cell(args.output)}")

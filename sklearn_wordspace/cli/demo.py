@@ -4,13 +4,15 @@ from argparse import Namespace
 
 import numpy as np
 import scipy
+from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 from ..datasets import load_docstrings
+from ..topics.clusterer import TopicClusterer
 from ..topics.describe import summarize
 from ..topics.description import word_list
-from .commands import cluster_topics, kmeans_labels
+from .commands import cluster_topics
 
 N_SEEDS = 5
 
@@ -24,20 +26,25 @@ def demo(args: Namespace) -> None:
         f"{scipy.__version__}, without their labels.\nThe first run also compiles the kernels.\n",
         flush=True,
     )
-    clustered = cluster_topics(texts, n_clusters, args)
+    clustered, clusterer = cluster_topics(texts, n_clusters, args)
     print("size  mostly from        top words")
-    clusters = summarize(clustered, n_words=6, n_documents=0).clusters
+    clusters = summarize(clustered, n_words=6, n_documents=0, model=clusterer).clusters
     for cluster in sorted(clusters, key=lambda cluster: -cluster.size):
         counts = np.bincount(truth[clustered.labels == cluster.label])
         name, share = docstrings.target_names[counts.argmax()], counts.max() / cluster.size
         print(f"{cluster.size:4}  {name:11} {share:4.0%}   {word_list(cluster)}")
 
-    print(f"\nNMI with the subpackages (1 is a perfect match), over {N_SEEDS} KMeans seeds:")
+    print(
+        f"\nNMI with the subpackages (1 is a perfect match), over {N_SEEDS} seeds of the clusterer:"
+    )
     baseline = TfidfVectorizer(max_df=0.5, min_df=3, stop_words="english", sublinear_tf=True)
     tfidf = baseline.fit_transform(texts)
-    for name, features in (("wordspace", clustered.features), ("TF-IDF", tfidf)):
-        scores = [
-            normalized_mutual_info_score(truth, kmeans_labels(features, n_clusters, seed))
-            for seed in range(N_SEEDS)
-        ]
+    for name, features, model in (
+        ("wordspace", clustered.features, TopicClusterer(n_clusters)),
+        ("TF-IDF", tfidf, KMeans(n_clusters, n_init=3)),
+    ):
+        runs = (
+            model.set_params(random_state=seed).fit_predict(features) for seed in range(N_SEEDS)
+        )
+        scores = [normalized_mutual_info_score(truth, labels) for labels in runs]
         print(f"  {name:10} mean {np.mean(scores):.3f}  ({min(scores):.3f} to {max(scores):.3f})")

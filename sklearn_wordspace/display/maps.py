@@ -13,6 +13,7 @@ from .._core.extras import import_extra
 from .._core.readable import excerpt
 from ..topics.describe import group_documents
 from ..topics.fitted_pipeline import read_clusters
+from ..topics.keywords import WordFinder
 from ..vectors.neighbours import unit_rows
 from ..vectors.word_vectors import WordVectors
 from .canvas import axes, fitted_attribute
@@ -71,7 +72,7 @@ class ClusterMapDisplay:
         random_state: Any = 0,
         ax: Any = None,
     ) -> Self:
-        """Draw a fitted pipeline's clusters, named by their most distinctive words.
+        """Draw a fitted pipeline's clusters, named by their first keywords.
 
         Documents with no known word are left out.
 
@@ -94,17 +95,20 @@ class ClusterMapDisplay:
         check_integer("max_documents", max_documents, 1)
         random = check_random_state(random_state)
         clustered = read_clusters(pipeline, documents, labels)
-        groups = group_documents(clustered, n_words)
+        finder = WordFinder(clustered.embedded)
+        groups = group_documents(clustered, finder)
         if not groups:
             raise ValueError("No document has a known word. Check the language of the documents.")
-        share = max_documents / sum(len(rows) for _, rows, _ in groups)
+        share = max_documents / sum(len(rows) for rows in groups.values())
         drawn = [
-            random.permutation(rows)[: max(1, round(share * len(rows)))] for _, rows, _ in groups
+            random.permutation(rows)[: max(1, round(share * len(rows)))] for rows in groups.values()
         ]
         rows = np.sort(np.concatenate(drawn))
         names = {
             label: f"{label}: {', '.join(words)}" if words else str(label)
-            for label, _, words in groups
+            for label, (_, words) in zip(
+                groups, finder.find(list(groups.values()), n_words), strict=True
+            )
         }
         if reducer is None and len(rows) >= _LEAST_FOR_TSNE:
             reducer = _tsne(clustered.features[rows], random)

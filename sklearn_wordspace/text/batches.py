@@ -16,7 +16,7 @@ from .tokenizing.rules import Copies, TextRules
 from .tokenizing.tokenizer import tokenize
 from .vocabulary import WordTally, add_tallies, tally_words
 
-_CACHED = ("tally", "_without_copies")
+_CACHED = ("tally", "originals", "_without_copies")
 
 
 def measure_batch(batch: Batch) -> tuple[int, int]:
@@ -91,14 +91,19 @@ class Batches:
         return self._without_copies or self
 
     @cached_property
-    def _without_copies(self) -> "Batches | None":
+    def originals(self) -> np.ndarray | None:
+        """Which documents are no copy of an earlier one; None if all are, or if all count."""
         if self.copies is None or len(self) < 2:
             return None
         fingerprints = document_sketches if self.copies == "near" else document_hashes
         originals = find_originals(self.gather(partial(fingerprints)))
-        if originals.all():
+        return None if originals.all() else originals
+
+    @cached_property
+    def _without_copies(self) -> "Batches | None":
+        if self.originals is None:
             return None
-        return Batches.kept(self.runner(), self.run(partial(_select), originals), None, None)
+        return Batches.kept(self.runner(), self.run(partial(_select), self.originals), None, None)
 
     def run(self, call: partial[T], rows: np.ndarray | None = None) -> list[Handle[T]]:
         """Make `call` on each batch where it lives.

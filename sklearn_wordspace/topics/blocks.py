@@ -76,6 +76,12 @@ def directions(block: Any) -> tuple[np.ndarray, np.ndarray]:
     return units, hashes
 
 
+def best_cosines(block: Any, centres: np.ndarray) -> np.ndarray:
+    """Return each row's highest cosine with any of the `centres`; -1 for a row of zeros."""
+    units, hashes = directions(block)
+    return np.where(hashes > 0, (units @ centres.T).max(axis=1).clip(-1, 1), np.float32(-1))
+
+
 def _keys(block: Any, labels: np.ndarray, seed: int) -> np.ndarray:
     """Return a random number for each row that its copies share, and 0 for a row of zeros."""
     hashes = directions(block)[1]

@@ -37,7 +37,7 @@ class Judge:
     """
 
     def __init__(self, rows: Rows) -> None:
-        self.rows = rows.first(tuning.CUT_ROWS)
+        self.n_rows, self.rows = len(rows), rows.first(tuning.CUT_ROWS)
         self.probes = probes = rows.units[: tuning.PROBE_ROWS]
         count = int(
             np.clip(tuning.NEIGHBOURS * math.sqrt(len(probes)), 1, max(len(probes) // 3, 1))
@@ -63,16 +63,15 @@ class Judge:
         return best
 
     def score(self, centres: np.ndarray) -> float:
-        """Return silhouette + modularity − entropy, the last two weighted."""
+        """Return the silhouette, plus modularity, less entropy and chance, each with its weight."""
         groups, labels = self.rows.assign(centres)
         labels, shares = labels[: len(self.probes)], groups.sizes[groups.sizes > 0] / len(self.rows)
-        if len(shares) == 1:
-            return 0.0
         modularity = np.mean(labels[self.neighbours] == labels[:, None]) - shares @ shares
         return float(
-            self._silhouette(groups, labels)
+            (self._silhouette(groups, labels) if len(shares) > 1 else 0)
             + tuning.MODULARITY_WEIGHT * modularity
             + tuning.ENTROPY_WEIGHT * shares @ np.log(shares)
+            - tuning.CHANCE_WEIGHT * math.sqrt(len(shares) / self.n_rows)
         )
 
     def _silhouette(self, groups: Groups, labels: np.ndarray) -> float:

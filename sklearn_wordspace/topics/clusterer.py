@@ -17,10 +17,10 @@ from .._core.random import draw_seed
 from .._core.runner import is_dask
 from .._core.threads import serial_blas
 from . import tuning
-from .blocks import Blocks, directions
+from .blocks import Blocks, best_cosines, directions
 from .finding import extend_topics, find_topics
-from .kmeans import Rows
-from .themes import cut_themes, link_topics, ranks
+from .kmeans import Groups, Rows
+from .themes import count_themes, cut_themes, link_topics, ranks
 
 #: The label of a document that is in no topic.
 NO_TOPIC = -1
@@ -58,6 +58,9 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         leave gaps.
     sizes_ : ndarray of shape (n_clusters_,)
         How many training rows each topic has.
+    subcluster_centers_ : ndarray of shape (n_subclusters, n_features)
+        The directions of some hundred small clusters, by which :func:`novelty_scores` knows the
+        topics' shapes.
     linkage_ : ndarray of shape (n_clusters_ - 1, 4)
         The tree of themes over the rows of `cluster_centers_`, for ``scipy.cluster.hierarchy``.
 
@@ -103,12 +106,13 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         known = _check_known(known_labels, len(blocks))
         wanted = None if isinstance(self.n_clusters, str) else int(self.n_clusters)
         with serial_blas():
-            centres, old = self._find(blocks, known, wanted, seed)
+            centres, old, leaves = self._find(blocks, known, wanted, seed)
             nearest = np.asarray(self._nearest(blocks, centres))
             free = nearest[(known < 0) & (nearest >= 0)]
             new_ranks = ranks(np.bincount(free, minlength=len(centres))[len(old) :])
             numbers = np.r_[old, known.max(initial=-1) + 1 + new_ranks]
             self.cluster_centers_ = centres[np.argsort(numbers)]
+            self.subcluster_centers_ = leaves.centres[leaves.sizes >= tuning.LEAST_LEAF_ROWS]
             self.linkage_ = link_topics(self.cluster_centers_)
         self.labels_ = np.where(known >= 0, known, np.append(numbers, NO_TOPIC)[nearest])
         self.topics_, self.n_clusters_ = np.sort(numbers), len(numbers)
@@ -137,7 +141,7 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         """Return each row's cosine with its nearest topic; -1 for a row of zeros."""
         check_is_fitted(self, "cluster_centers_")
         like = np.empty(0, np.float32)
-        return self._map(self._blocks(X), _best_cosines, like, centres=self.cluster_centers_)
+        return self._map(self._blocks(X), best_cosines, like, centres=self.cluster_centers_)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Return the mean of `score_samples`. To compare pipelines, use :func:`topic_scorer`."""
@@ -155,8 +159,7 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
             default `labels_`, which gives each training row's theme. -1 stays -1.
         """
         check_is_fitted(self, "cluster_centers_")
-        check_integer("n_themes", n_themes, 1, self.n_clusters_, others=["auto"])
-        count = math.ceil(math.sqrt(self.n_clusters_)) if n_themes == "auto" else int(n_themes)
+        count = count_themes(n_themes, self.n_clusters_)
         themes = np.append(cut_themes(self.linkage_, self.sizes_, count), NO_TOPIC)
         return themes[self._places(self.labels_ if topics is None else np.asarray(topics))]
 
@@ -194,8 +197,8 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
 
     def _find(
         self, blocks: Blocks, known: np.ndarray, wanted: int | None, seed: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the centres, and the numbers of the known topics that come first among them."""
+    ) -> tuple[np.ndarray, np.ndarray, Groups]:
+        """Return the centres, the numbers of the known topics that are first, and the leaves."""
         size = max(tuning.MOST_ROWS, tuning.ROWS_PER_TOPIC * (wanted or 0))
         units, labels = blocks.sample(known, size, seed)
         if not len(units):
@@ -206,8 +209,6 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         if wanted and wanted > len(blocks):
             raise ValueError(f"n_samples={len(blocks)} is too few for n_clusters={wanted}.")
         rows, old = Rows(units, self.n_jobs), np.unique(labels[labels >= 0])
-        if not len(old):
-            return find_topics(rows, wanted, seed), old
         if len(old) > (wanted or MAX_CLUSTERS):
             limit = (
                 f"at least the {len(old):,} topics of known_labels, and at most {MAX_CLUSTERS:,}"
@@ -218,8 +219,12 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
                 f"n_clusters={wanted} asks for more than the {len(old)} known topics, but every "
                 "row has a label. Give -1 to the rows that may open new topics."
             )
+        leaves, leaf_of = rows.leaves(wanted or len(old))
+        if not len(old):
+            return find_topics(rows, leaves, wanted, seed), old, leaves
         places = np.where(labels >= 0, np.searchsorted(old, labels), -1)
-        return extend_topics(rows, places, wanted and wanted - len(old)), old
+        n_new = wanted and wanted - len(old)
+        return extend_topics(rows, leaves, leaf_of, places, n_new), old, leaves
 
     def _nearest(self, blocks: Blocks, centres: np.ndarray, names: np.ndarray | None = None) -> Any:
         names = np.arange(len(centres)) if names is None else names
@@ -259,11 +264,6 @@ def _check_known(known_labels: ArrayLike | None, n_rows: int) -> np.ndarray:
 
 def _distances(block: Any, centres: np.ndarray) -> np.ndarray:
     return np.clip(1 - directions(block)[0] @ centres.T, 0, 2)
-
-
-def _best_cosines(block: Any, centres: np.ndarray) -> np.ndarray:
-    units, hashes = directions(block)
-    return np.where(hashes > 0, (units @ centres.T).max(axis=1).clip(-1, 1), np.float32(-1))
 
 
 def _nearest(block: Any, centres: np.ndarray, names: np.ndarray, least: float) -> np.ndarray:

@@ -1,6 +1,9 @@
 """What `describe_clusters` returns, and how a terminal, a notebook and pandas see it."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from html import escape
 from typing import Any, NamedTuple
 
@@ -9,7 +12,9 @@ from .._core.readable import excerpt, printable
 
 _LINE_WIDTH = 100
 _CELL_WIDTH = 200
-_UNKNOWN_SHOWN = 5
+_KEYS_SHOWN = 5
+#: Fewer clusters are taken in at a glance, and are printed without their themes.
+_LEAST_FOR_THEMES = 8
 
 
 class Cluster(NamedTuple):
@@ -21,65 +26,137 @@ class Cluster(NamedTuple):
     documents: tuple[str, ...]
     positions: tuple[int, ...]
     keys: tuple[Any, ...]
+    name: str = ""
+    keywords: tuple[str, ...] = ()
+    shares: tuple[float, ...] = ()
+    growth: float | None = None
+
+
+class Theme(NamedTuple):
+    """Some clusters that belong together."""
+
+    label: int
+    size: int
+    name: str
+    keywords: tuple[str, ...]
+    #: The labels of its clusters, the largest first.
+    clusters: tuple[Any, ...]
 
 
 @dataclass(frozen=True, repr=False)
 class ClusterDescription:
-    """Each cluster's size, words and typical documents; what :func:`describe_clusters` returns.
+    """The clusters' names, keywords and typical documents; what :func:`describe_clusters` returns.
 
     Print it, let a notebook show it, or call `to_frame`.
 
     Attributes
     ----------
     clusters : tuple of named tuples
-        In the order of their labels. Each has its ``label``, its ``size``, its distinctive
-        ``words``, its typical ``documents``, their ``positions`` in the input, and their ``keys``:
-        the row labels of a pandas input, and otherwise the positions again.
+        In the order of their labels. Each has its ``label``, ``name`` and ``size``; ``keywords``,
+        which may be phrases; its distinctive ``words``, which all have vectors; and its typical
+        ``documents``, with their ``positions`` in the input and their ``keys``: the row labels of a
+        pandas input, and otherwise the positions again. With dates, it has its ``shares`` of the
+        documents in each of `periods`, and its ``growth``: its share of the latest third of the
+        documents over its share of the others.
+    themes : tuple of named tuples
+        The largest first. Each has its ``label``, ``name``, ``size`` and ``keywords``, and the
+        labels of its ``clusters``.
+    unassigned_positions, unassigned_keys : tuple
+        The documents that fit no topic: those labelled -1, and those that have no known word.
     unknown_positions, unknown_keys : tuple
         The documents that have no known word. They count towards no cluster.
+    periods : tuple of date or datetime
+        With dates, where each hour, day, week, month, quarter or year starts.
+    growing : tuple
+        With dates, the labels of the clusters that grew by more than chance, the fastest first.
     """
 
     clusters: tuple[Cluster, ...]
     unknown_positions: tuple[int, ...]
     unknown_keys: tuple[Any, ...]
+    themes: tuple[Theme, ...] = ()
+    unassigned_positions: tuple[int, ...] = ()
+    unassigned_keys: tuple[Any, ...] = ()
+    periods: tuple[date, ...] = ()
+    growing: tuple[Any, ...] = ()
 
     def to_frame(self) -> Any:
         """Return a pandas DataFrame with a row for each cluster, indexed by its label."""
         pandas = import_extra("pandas", "pandas")
-        return pandas.DataFrame(list(self.clusters), columns=Cluster._fields).set_index("label")
+        frame = pandas.DataFrame(list(self.clusters), columns=Cluster._fields).set_index("label")
+        return frame if self.periods else frame.drop(columns=["shares", "growth"])
+
+    def trend_frame(self) -> Any:
+        """Return a pandas DataFrame of shares: a row for each period, a column for each name."""
+        if not self.periods:
+            raise ValueError("There are no trends. Pass dates=... to describe_clusters.")
+        pandas = import_extra("pandas", "pandas")
+        shares = {cluster.name: cluster.shares for cluster in self.clusters}
+        return pandas.DataFrame(shares, pandas.DatetimeIndex(self.periods, name="period"))
 
     def __repr__(self) -> str:
         blocks = []
         for cluster in self.clusters:
             lines = [f"Cluster {printable(cluster.label)}: {_count(cluster.size)}"]
             if cluster.size:
+                lines += [f"  name: {cluster.name}"] * bool(cluster.name)
                 lines.append(f"  words: {word_list(cluster)}")
             lines += [f"  {example}" for example in _examples(cluster, _LINE_WIDTH - 2)]
             blocks.append("\n".join(lines))
-        return "\n\n".join(filter(None, [*blocks, self._unknown_note()]))
+        return "\n\n".join([*blocks, *map("\n".join, self._notes())])
 
     def _repr_html_(self) -> str:
-        rows = [_html_row("th", [["cluster"], ["size"], ["words"], ["typical documents"]])]
+        headings = ["cluster", "name", "size", "keywords", "typical documents"]
+        rows = [_html_row("th", [[heading] for heading in headings])]
         for cluster in self.clusters:
-            cells = [printable(cluster.label), f"{cluster.size:,}", word_list(cluster)]
+            cells = [
+                printable(cluster.label),
+                cluster.name,
+                f"{cluster.size:,}",
+                word_list(cluster),
+            ]
             examples = _examples(cluster, _CELL_WIDTH)
             rows.append(_html_row("td", [*([cell] for cell in cells), examples]))
-        note = f"<p>{escape(self._unknown_note())}</p>" if self.unknown_keys else ""
+        notes = "".join(f"<p>{'<br>'.join(map(escape, lines))}</p>" for lines in self._notes())
         # Without these classes, MathJax typesets whatever stands between two dollar signs.
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><table>{"".join(rows)}</table>{note}</div>'
-        )
+        content = f"<table>{''.join(rows)}</table>{notes}"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
-    def _unknown_note(self) -> str:
-        keys = self.unknown_keys
-        shown = " ".join(f"[{printable(key)}]" for key in keys[:_UNKNOWN_SHOWN])
-        more = " ..." if len(keys) > _UNKNOWN_SHOWN else ""
-        return f"No known word in {_count(len(keys))}: {shown}{more}" if keys else ""
+    def _notes(self) -> list[list[str]]:
+        """Return the lines of each paragraph that follows the clusters."""
+        themes = [
+            f"Theme {theme.label}: {theme.name} ({_count(theme.size)}, in cluster"
+            f"{'s' * (len(theme.clusters) > 1)} {', '.join(map(printable, theme.clusters))})"
+            for theme in self.themes
+            if len(self.clusters) >= _LEAST_FOR_THEMES
+        ]
+        by_label = {cluster.label: cluster for cluster in self.clusters}
+        growing = [_growth(by_label[label]) for label in self.growing]
+        unknown = set(self.unknown_positions)
+        pairs = zip(self.unassigned_positions, self.unassigned_keys, strict=True)
+        misfits = [key for position, key in pairs if position not in unknown]
+        leftovers = [
+            *_listing("No topic fits", misfits),
+            *_listing("No known word in", self.unknown_keys),
+        ]
+        return [lines for lines in (themes, growing, leftovers) if lines]
 
 
 def word_list(cluster: Cluster) -> str:
-    """Return a cluster's words as one printable line."""
-    return ", ".join(excerpt(word, 30) for word in cluster.words) or "(none stands out)"
+    """Return a cluster's keywords as one printable line."""
+    words = cluster.keywords or cluster.words
+    return ", ".join(excerpt(word, 40) for word in words) or "(none stands out)"
+
+
+def _growth(cluster: Cluster) -> str:
+    rise = "new" if cluster.growth == math.inf else f"{cluster.growth:.1f} times its earlier share"
+    return f"Growing: cluster {printable(cluster.label)}, {cluster.name} ({rise})"
+
+
+def _listing(what: str, keys: Sequence[Any]) -> list[str]:
+    shown = " ".join(f"[{printable(key)}]" for key in keys[:_KEYS_SHOWN])
+    more = " ..." if len(keys) > _KEYS_SHOWN else ""
+    return [f"{what} {_count(len(keys))}: {shown}{more}"] if keys else []
 
 
 def _count(n_documents: int) -> str:

@@ -6,15 +6,14 @@ from itertools import islice
 import numpy as np
 from scipy.special import bdtr
 
-from ..vectors.neighbours import unit_rows
+from ..vectors.neighbours import row_norms, unit_rows
 from . import tuning
 from .choosing import Judge, ladder, most_topics
 from .kmeans import Groups, Rows
 
 
-def find_topics(rows: Rows, n_topics: int | None, seed: int) -> np.ndarray:
+def find_topics(rows: Rows, leaves: Groups, n_topics: int | None, seed: int) -> np.ndarray:
     """Return the centres of `n_topics` topics, or of as many as suit the rows."""
-    leaves, _ = rows.leaves(n_topics or 0)
     tree = leaves.tree()
     if n_topics is not None:
         groups = leaves.joined(tree.cut(n_topics))
@@ -27,7 +26,9 @@ def find_topics(rows: Rows, n_topics: int | None, seed: int) -> np.ndarray:
     return rows.fill(rows.improve(groups, seed).centres, len(groups.sizes))
 
 
-def extend_topics(rows: Rows, known: np.ndarray, n_new: int | None) -> np.ndarray:
+def extend_topics(
+    rows: Rows, leaves: Groups, leaf_of: np.ndarray, known: np.ndarray, n_new: int | None
+) -> np.ndarray:
     """Return the centres of the `known` topics, numbered from 0, and then those of new ones.
 
     `n_new` is None for as many as there are groups of rows that the labels pass by.
@@ -38,7 +39,6 @@ def extend_topics(rows: Rows, known: np.ndarray, n_new: int | None) -> np.ndarra
     centres = _follow(free, anchors, anchors.centres)
     if n_new == 0 or not len(free):
         return centres
-    leaves, leaf_of = rows.leaves(n_known + (n_new or 0))
     members = leaves.tree().branches()
     branches = Groups(members @ leaves.sums, members @ leaves.sizes)
     if n_new is not None:
@@ -57,7 +57,11 @@ def extend_topics(rows: Rows, known: np.ndarray, n_new: int | None) -> np.ndarra
             taken[members[branch].indices] = True
             opened.append(branch)
     centres = np.r_[centres, branches.centres[opened]]
-    possible = branches.centres[scarce & (chance < tuning.POSSIBLE)]
+    # Few labels may mean only that a class is large, unless the branch is also far from them all.
+    apart = (branches.centres @ anchors.centres.T).max(axis=1) * branches.sizes < row_norms(
+        branches.sums
+    )
+    possible = branches.centres[scarce & apart & (chance < tuning.POSSIBLE)]
     if len(possible):
         judge, added = Judge(rows), list(_most_needed(free, centres, possible))
         sample = free.first(tuning.CUT_ROWS)

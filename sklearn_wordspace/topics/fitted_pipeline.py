@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from ..documents.embedded_corpus import EmbeddedCorpus
@@ -25,10 +26,23 @@ class Clustered(NamedTuple):
 
 def flat_steps(pipeline: Any) -> list[Any]:
     """Return the estimators of a pipeline, or of a search's best one, with nesting undone."""
+    if isinstance(pipeline, FrozenEstimator):
+        return flat_steps(pipeline.estimator)
     pipeline = getattr(pipeline, "best_estimator_", pipeline)
     if not isinstance(pipeline, Pipeline):
         return [] if pipeline is None or pipeline == "passthrough" else [pipeline]
     return [inner for _, step in pipeline.steps for inner in flat_steps(step)]
+
+
+def run_steps(steps: list[Any], documents: Any) -> tuple[EmbeddedCorpus | None, Any, Any]:
+    """Return the embedder's output, the last step's, and what was tokenized."""
+    data, embedded = documents, None
+    for step in steps:
+        if embedded is None and not isinstance(data, Corpus):
+            data = documents = list(data) if isinstance(data, Iterator) else data
+        data = step.transform(data)
+        embedded = data if isinstance(data, EmbeddedCorpus) else embedded
+    return embedded, data, documents
 
 
 def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None) -> Clustered:
@@ -42,12 +56,7 @@ def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None
             "clusters. Use one that has, such as KMeans. To describe or draw its clusters, pass "
             "the training documents and labels=pipeline[-1].labels_."
         )
-    data, embedded = documents, None
-    for step in steps:
-        if embedded is None and not isinstance(data, Corpus):
-            data = documents = list(data) if isinstance(data, Iterator) else data
-        data = step.transform(data)
-        embedded = data if isinstance(data, EmbeddedCorpus) else embedded
+    embedded, data, documents = run_steps(steps, documents)
     if embedded is None or (labels is None and clusterer is None):
         raise TypeError(
             "pipeline must be a fitted Pipeline with an embedder among its steps and a clusterer "

@@ -16,6 +16,7 @@ from ..text.corpus import Corpus
 from ..text.tokenizing.rules import rules_for
 from ..text.vectorizer import CooccurrenceVectorizer
 from ..text.window import Window
+from .clusterer import NO_TOPIC
 
 #: Finding neighbours is quadratic, and more documents than this hardly change the score.
 MAX_DOCUMENTS = 4000
@@ -30,7 +31,7 @@ def topic_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     every candidate is judged on the same ones, whatever its embedder or its dimensions. The score
     is I / (H + 1 bit): the information that a document's cluster gives about a linked document's
     cluster, beyond chance, over what it costs to name a cluster. So it prefers neither the fewest
-    clusters nor the most.
+    clusters nor the most. A document that gets -1 is in no cluster: its links tell nothing.
 
     Parameters
     ----------
@@ -61,14 +62,19 @@ def topic_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     if not isinstance(X, Corpus):
         corpus = CooccurrenceVectorizer(min_count=1).fit_transform(X)
     corpus.require_local("topic_scorer")
-    clusters = np.unique(estimator.predict(X), return_inverse=True)[1]
     rng = np.random.default_rng(0)
     rows = rng.permutation(len(corpus))[:MAX_DOCUMENTS]
+    names, clusters = np.unique(np.asarray(estimator.predict(X))[rows], return_inverse=True)
     first, second = _links(corpus.batches.take(rows))
-    clusters = clusters[rows]
-    chance = _information(rng.permutation(clusters), first, second)
+    assigned = np.array([name != NO_TOPIC for name in names.tolist()])[clusters]
+    kept = assigned[first] & assigned[second]
+    if not kept.any():
+        return 0.0
+    first, second, shuffled = first[kept], second[kept], clusters.copy()
+    shuffled[assigned] = rng.permutation(clusters[assigned])
+    gain = _information(clusters, first, second) - _information(shuffled, first, second)
     cost = mutual_info_score(clusters[first], clusters[first]) + np.log(2)
-    return float((_information(clusters, first, second) - chance) / cost)
+    return float(kept.mean() * gain / cost)
 
 
 def _information(clusters: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:

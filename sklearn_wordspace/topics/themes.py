@@ -1,9 +1,12 @@
 """Joining topics into broader themes."""
 
+import math
+
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.special import softmax
 
+from .._core.checks import check_integer
 from ..vectors.neighbours import unit_rows
 from . import tuning
 
@@ -20,6 +23,12 @@ def link_topics(centres: np.ndarray) -> np.ndarray:
     for _ in range(2):
         places = unit_rows(places + company @ places)
     return linkage(places, "average")
+
+
+def count_themes(n_themes: int | str, n_topics: int) -> int:
+    """Check the parameter `n_themes`, and resolve "auto"."""
+    check_integer("n_themes", n_themes, 1, n_topics, others=["auto"])
+    return math.ceil(math.sqrt(n_topics)) if n_themes == "auto" else int(n_themes)
 
 
 def cut_themes(tree: np.ndarray, sizes: np.ndarray, n_themes: int) -> np.ndarray:

@@ -7,9 +7,11 @@ ROWS_PER_TOPIC = 50
 #: The small clusters that the tree is built on; there are at least twice as many as topics.
 N_LEAVES = 400
 LEAF_STEPS = 6
+#: Smaller leaves are not kept for novelty: they are little more than single documents.
+LEAST_LEAF_ROWS = 3
 
 #: A row is shared among topics by exp(SHARPNESS · cosine / the rows' mean distance to a centre).
-SHARPNESS = 16
+SHARPNESS = 12
 SOFT_STEPS = 8
 #: How often to add a quarter more centres, merge as many again, and keep the result if better.
 LEAST_TRIALS = 8
@@ -25,9 +27,11 @@ LADDER_STEP = 1.15
 CUT_ROWS = 10_000
 PROBE_ROWS = 3000
 #: A probe has this many neighbours for the root of the number of probes.
-NEIGHBOURS = 2
-MODULARITY_WEIGHT = 0.3
-ENTROPY_WEIGHT = 0.03
+NEIGHBOURS = 1
+MODULARITY_WEIGHT = 0.4
+ENTROPY_WEIGHT = 0.02
+#: Topics of few rows look clear by chance, by about this times the root of topics / rows.
+CHANCE_WEIGHT = 0.9
 
 #: How much of a known topic's centre stays with its labelled rows, however few they are.
 ANCHOR_SHARE = 0.25

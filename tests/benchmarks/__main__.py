@@ -3,13 +3,18 @@
 import argparse
 from pathlib import Path
 
-from . import clustering, dirt, report, scale, speed, tuning, words
+from . import clustering, dirt, report, scale, speed, topics, transformer, tuning, words
 from .common import Data
 
 PARTS = {
     "clustering": clustering.eight_sets,
-    "everyday": clustering.everyday,
+    "topics": topics.fourteen_sets,
+    "unseen": topics.unseen_corpora,
+    "service": topics.in_service,
+    "million": topics.million_rows,
+    "transformer": transformer.against_minilm,
     "dirt": dirt.dirty_variants,
+    "cleaning": dirt.cleaning_cost,
     "other-corpora": clustering.other_corpora,
     "departures": clustering.departures,
     "tuning": tuning.without_labels,
@@ -26,9 +31,7 @@ PARTS = {
 QUICK_PARTS = ["clustering", "words", "stanford", "speed"]
 
 parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
-parser.add_argument(
-    "data", type=Path, help="the folder that holds clustering/, everyday/ and words/"
-)
+parser.add_argument("data", type=Path, help="the folder that holds the data")
 parser.add_argument("--stanford", type=Path, help="the folder that holds Stanford's four programs")
 parser.add_argument("--quick", action="store_true", help="use samples, and leave the docs alone")
 parser.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=", ".join(PARTS))

@@ -63,8 +63,8 @@ def eight_sets(data):
     return {"clustering": [["", *SETS, "mean", "20news, s"], *rows]}
 
 
-def other_corpora(data):
-    """Corpora of other shapes, on which no default was chosen."""
+def reshaped(data):
+    """Return corpora of other shapes, on which no default was chosen."""
 
     def part(name, rows):
         texts, labels = data.labelled(name)
@@ -79,7 +79,7 @@ def other_corpora(data):
     passages = [" ".join(words[i : i + 60]) for words in articles for i in range(0, 3000, 100)]
     docstrings = load_docstrings()
     subjects, topics = data.labelled("20news")
-    corpora = {
+    return {
         "500 longest bbc": part("bbc", lambda lengths, _: np.argsort(lengths)[-500:]),
         "500 longest 20news": part("20news", lambda lengths, _: np.argsort(lengths)[-500:]),
         "5 comp.* groups": part(
@@ -90,7 +90,10 @@ def other_corpora(data):
         "150 articles": (passages, np.arange(len(passages)) // 30),
         "SciPy docs": (docstrings.data, docstrings.target),
     }
-    scores = {}
+
+
+def other_corpora(data):
+    corpora, scores = reshaped(data), {}
     for texts, labels in corpora.values():
         for method, features, _ in all_features(texts):
             scores.setdefault(method, []).append(nmi(features, labels))

@@ -18,7 +18,12 @@ from sklearn.metrics import normalized_mutual_info_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
-from sklearn_wordspace import CooccurrenceVectorizer, DocumentVectorizer, GloVeEmbedder
+from sklearn_wordspace import (
+    CooccurrenceVectorizer,
+    DocumentVectorizer,
+    GloVeEmbedder,
+    topic_pipeline,
+)
 
 SETS = {
     "20news": "20newsgroups",
@@ -49,13 +54,17 @@ class Data:
     quick: bool
     stanford: Path | None = None
 
-    def labelled(self, name):
+    def labelled(self, name, field="label"):
         path = f"clustering/{SETS[name]}" if name in SETS else f"everyday/{EVERYDAY[name]}"
         with gzip.open(self.folder / f"{path}.jsonl.gz", "rb") as file:
             rows = [json.loads(line) for line in file]
         if self.quick:
             rows = [rows[i] for i in np.random.default_rng(0).permutation(len(rows))[:2000]]
-        return [row["text"] for row in rows], np.array([row["label"] for row in rows])
+        return [row["text"] for row in rows], np.array([row[field] for row in rows])
+
+    def out_of_scope(self):
+        with gzip.open(self.folder / "outliers" / "clinc_out_of_scope.jsonl.gz", "rb") as file:
+            return [json.loads(line)["text"] for line in file]
 
     def articles(self):
         with gzip.open(self.folder / "words" / "wiki17m.txt.gz", "rt", encoding="utf-8") as file:
@@ -75,10 +84,11 @@ def plain_chain(embedder, **counting):
 
 
 def topic_recipe(embedder=None):
-    chain = plain_chain(embedder or GloVeEmbedder(), window="document")
-    return chain.set_params(
-        documentvectorizer__weighting="tfidf", documentvectorizer__normalize=True
-    )
+    """The steps of `topic_pipeline` that make document vectors, with another embedder if given."""
+    chain = topic_pipeline(random_state=0)[:-1]
+    if embedder is not None:
+        chain.steps[1] = (type(embedder).__name__.lower(), embedder.set_params(random_state=0))
+    return chain
 
 
 def stanford_settings():

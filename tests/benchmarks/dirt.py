@@ -1,10 +1,11 @@
-"""The topic recipe on text as people have it: with footers, banners, copies and junk."""
+"""The topic pipeline on text as people have it: with footers, banners, copies and junk."""
 
 import numpy as np
-from sklearn.cluster import KMeans
 from sklearn.metrics import normalized_mutual_info_score
 
-from .common import topic_recipe
+from sklearn_wordspace import CooccurrenceVectorizer, topic_pipeline
+
+from .common import seconds
 
 FOOTERS = [
     "This message and any attachments are confidential and intended solely for the addressee. If "
@@ -56,6 +57,31 @@ def junk_lines(texts, rng):
     return [*texts, *rng.choice(JUNK, len(texts) // 10).tolist()]
 
 
+def long_disclaimer(texts, rng):
+    disclaimer = " ".join([*FOOTERS, SIGNATURE])
+    return [f"{text}\n\n{disclaimer}" if rng.random() < 0.2 else text for text in texts]
+
+
+def other_scripts(texts, rng):
+    notices = [
+        "本邮件及其附件含有保密信息，仅限于发送给上面地址中列出的个人或群组，第{}号。",
+        "Это письмо № {} создано автоматически, пожалуйста, не отвечайте на него: ящик не читается.",
+    ]
+    return [
+        f"{notices[pick].format(rng.integers(9999))} {text}" if pick < 2 else text
+        for text, pick in zip(texts, rng.integers(4, size=len(texts)), strict=True)
+    ]
+
+
+def forwarded(texts, rng):
+    rows = rng.integers(len(texts), size=2 * len(texts))
+    return [*texts, *(f"FW: {texts[row].upper()}\n{FOOTERS[row % 3]}" for row in rows)]
+
+
+def short_signature(texts, rng):
+    return [f"{text}\nSent from my phone" if rng.random() < 0.5 else text for text in texts]
+
+
 # Each keeps the original documents first, and in their order.
 KINDS = {
     "clean": lambda texts, rng: texts,
@@ -65,18 +91,21 @@ KINDS = {
     "ten copies of each": even_copies,
     "1 to 200 copies of each": uneven_copies,
     "10% more one-word lines": junk_lines,
+    "a 100-word disclaimer on a fifth*": long_disclaimer,
+    "Chinese or Russian notices on half*": other_scripts,
+    "forwarded copies with footers*": forwarded,
+    "a four-word signature on half*": short_signature,
 }
 SETS = ["agnews", "stackov.", "banking", "bbc", "zh", "sna"]
-N_SEEDS = 5
+N_SEEDS = 3
 
 
-def score(dirty, labels, seed, **settings):
-    """Fit the recipe on all the rows in random order, and cluster the original documents'."""
+def score(dirty, labels, seed):
+    """Fit on all the rows in random order, and score the topics of the original documents."""
     order = np.random.default_rng(seed).permutation(len(dirty))
-    recipe = topic_recipe().set_params(gloveembedder__random_state=seed, **settings)
-    features = recipe.fit_transform([dirty[row] for row in order])[np.argsort(order)[: len(labels)]]
-    kmeans = KMeans(len(set(labels)), n_init=3, random_state=seed)
-    return normalized_mutual_info_score(labels, kmeans.fit_predict(features))
+    model = topic_pipeline(len(set(labels)), random_state=seed)
+    topics = model.fit_predict([dirty[row] for row in order])[np.argsort(order)]
+    return normalized_mutual_info_score(labels, topics[: len(labels)])
 
 
 def dirty_variants(data):
@@ -93,3 +122,20 @@ def dirty_variants(data):
         ]
         rows.append([kind, *scores, np.mean(scores)])
     return {"dirt": [["", *SETS, "mean"], *rows]}
+
+
+def cleaning_cost(data):
+    """What share of the pipeline's time goes to looking for boilerplate and copies."""
+    rows = []
+    for name in ("20news", "agnews", "zh"):
+        texts, labels = data.labelled(name)
+        dirty = footers(texts, np.random.default_rng(0))
+        plain, whole = CooccurrenceVectorizer(), topic_pipeline(len(set(labels)))[:-1].fit(dirty)
+        row = [name]
+        for documents in (texts, dirty):
+            spent, bare = (seconds(model.fit, documents, repeats=5) for model in (whole, plain))
+            for cleaner in (CooccurrenceVectorizer(boilerplate=True), whole[0]):
+                row.append(f"{(seconds(cleaner.fit, documents, repeats=5) - bare) / spent:.0%}")
+        rows.append(row)
+    header = ["", "clean: boilerplate", "and copies", "with footers: boilerplate", "and copies"]
+    return {"cleaning": [header, *rows]}

@@ -52,6 +52,12 @@ _COMPATIBLE = (
     (0xFF9E, 0xFF9F, MARK),  # half-width voicing marks
     (0x1F130, 0x1F149, LETTER),  # squared letters
 )
+_UNSPACED = re.compile(f"[{''.join(f'{chr(a)}-{chr(b)}' for a, b in UNSPACED_BLOCKS)}]")
+
+
+def is_unspaced(word: str) -> bool:
+    """Tell whether a word starts in a script that is written without spaces."""
+    return bool(_UNSPACED.match(word))
 
 
 @cache

@@ -1,0 +1,98 @@
+"""Each topic's share of the documents over time, and which are growing."""
+
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+#: Periods are the shortest of these that give at most `MOST_PERIODS`.
+_PERIODS = (("h", 1), ("D", 1), ("D", 7), ("M", 1), ("M", 3), ("Y", 1), ("Y", 10), ("Y", 1000))
+MOST_PERIODS = 36
+#: A growing topic's share of the latest third of the documents is this many times its share before.
+LEAST_GROWTH = 1.25
+#: Chance alone makes some topic look growing in at most this share of corpora.
+FALSE_ALARMS = 0.05
+
+
+class Trends(NamedTuple):
+    """Shares over time."""
+
+    #: Where each period starts.
+    periods: tuple[date, ...]
+    #: Topics × periods; NaN for a period without documents.
+    shares: np.ndarray
+    growth: np.ndarray
+    growing: np.ndarray
+
+
+def check_dates(dates: Any, n_documents: int) -> np.ndarray:
+    """Return the dates as datetime64 in their own local time, and NaT where one is missing."""
+    values = np.asarray(dates, None if hasattr(dates, "dtype") else object)
+    if values.shape != (n_documents,):
+        raise ValueError(
+            f"dates must hold one date for each of the {n_documents:,} documents, but its shape "
+            f"is {values.shape}."
+        )
+    if values.dtype.kind != "M":
+        parsed = {value: _parse(value) for value in dict.fromkeys(values.tolist())}
+        values = np.array([parsed.get(value) for value in values.tolist()], "datetime64[s]")
+    if np.isnat(values).all():
+        raise ValueError("dates holds no date: all are missing.")
+    return values.astype("datetime64[s]")
+
+
+def _parse(value: Any) -> np.datetime64 | None:
+    if str(value).strip() in ("", "None", "nan", "NaT", "<NA>"):
+        return None
+    try:
+        moment: Any = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
+    except ValueError:
+        moment = None
+    if not isinstance(moment, date | np.datetime64):
+        raise ValueError(
+            f"dates holds {value!r:.60}, which is neither a date nor written as one in ISO form, "
+            "such as 2024-03-01. Convert the dates first, as with pandas.to_datetime."
+        )
+    moment = moment.replace(tzinfo=None) if isinstance(moment, datetime) else moment
+    return np.datetime64(moment).astype("datetime64[s]")
+
+
+def find_trends(dates: np.ndarray, members: list[np.ndarray]) -> Trends:
+    """Return the trends of topics, given the rows of each. Rows without a date play no part."""
+    from scipy.stats import hypergeom  # Slow to import, and needed only here.
+
+    dated = ~np.isnat(dates)
+    starts, period_of = _periods(dates[dated])
+    places = np.full(len(dates), -1)
+    places[dated] = period_of
+    members = [rows[dated[rows]] for rows in members]
+    counts = np.array([np.bincount(places[rows], minlength=len(starts)) for rows in members])
+    counts = counts.reshape(len(members), len(starts))
+
+    ordered = np.sort(dates[dated])
+    # Documents of one moment stay together, and some are always earlier, unless all are at once.
+    later = ordered[min(ordered.searchsorted(ordered[0], "right"), len(ordered) - 1) :]
+    recent = dates >= max(ordered[2 * len(ordered) // 3], later[0])
+    sizes = np.array([len(rows) for rows in members])
+    new = np.array([recent[rows].sum() for rows in members])
+    n_all, n_new = sizes.sum(), new.sum()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares, growth = (
+            counts / counts.sum(axis=0),
+            new / n_new / ((sizes - new) / (n_all - n_new)),
+        )
+    chance = hypergeom.sf(new - 1, n_all, sizes, n_new)
+    growing = (growth >= LEAST_GROWTH) & (chance * len(members) < FALSE_ALARMS)
+    return Trends(tuple(starts.tolist()), shares, growth, growing)
+
+
+def _periods(dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the start of each period, and the period of each date."""
+    timed = (dates != dates.astype("datetime64[D]")).any()
+    for unit, length in _PERIODS[0 if timed else 1 :]:
+        shift = 3 * (length == 7)  # NumPy counts days from a Thursday.
+        numbers = (dates.astype(f"datetime64[{unit}]").astype(np.int64) + shift) // length
+        if np.ptp(numbers) < MOST_PERIODS:
+            break
+    starts = np.arange(numbers.min(), numbers.max() + 1) * length - shift
+    return starts.astype(f"datetime64[{unit}]"), numbers - numbers.min()
