@@ -41,6 +41,9 @@ def test_the_reference_has_every_public_name():
         "embedders.shaping",
         "embedders.svd",
         "text.counting.sampling",
+        "topics.tuning",
+        "topics.naming",
+        "topics.trends",
         "text.tokenizing.boilerplate",
     ],
 )

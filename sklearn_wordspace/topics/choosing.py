@@ -52,11 +52,15 @@ class Judge:
             list(thread_map(nearest, spans(len(probes), 256), rows.n_jobs))
         )
 
-    def best(self, candidates: Iterable[np.ndarray]) -> np.ndarray:
-        """Return the best of sets of centres that come in order of their number."""
+    def best(self, candidates: Iterable[np.ndarray], n_settled: int = 0) -> np.ndarray:
+        """Return the best of sets of centres that come in order of their number.
+
+        If some topics are settled already, further ones must be worth their share of a cost.
+        """
         best_score = -math.inf
         for centres in candidates:
-            if (score := self.score(centres)) > best_score:
+            cost = tuning.OPENING_COST * (1 - n_settled / len(centres)) if n_settled else 0
+            if (score := self.score(centres) - cost) > best_score:
                 best, best_score = centres, score
             elif score < best_score - _HOPELESS:
                 break

@@ -34,8 +34,9 @@ def extend_topics(
     `n_new` is None for as many as there are groups of rows that the labels pass by.
     """
     labelled = known >= 0
-    anchors = Groups(rows.units[labelled], np.ones(labelled.sum())).joined(known[labelled])
-    free, n_known = Rows(rows.units[~labelled], rows.n_jobs), len(anchors.sizes)
+    free = Rows(rows.units[~labelled], rows.n_jobs)
+    anchors = _Anchors(Rows(rows.units[labelled], rows.n_jobs), known[labelled])
+    n_known = len(anchors.centres)
     centres = _follow(free, anchors, anchors.centres)
     if n_new == 0 or not len(free):
         return centres
@@ -67,24 +68,53 @@ def extend_topics(
         sample = free.first(tuning.CUT_ROWS)
         numbers = ladder(0, min(len(added), most_topics(len(free))))
         starts = (np.vstack([centres, *added[:number]]) for number in numbers)
-        centres = judge.best(_follow(sample, anchors, start, 3) for start in starts)
+        centres = judge.best((_follow(sample, anchors, start, 3) for start in starts), len(centres))
         centres = _follow(free, anchors, centres)
     return free.fill(centres, n_known, n_known)
 
 
+class _Anchors:
+    """The rows that have a label."""
+
+    def __init__(self, rows: Rows, labels: np.ndarray) -> None:
+        self.groups = Groups(rows.units, np.ones(len(rows))).joined(labels)
+        self.centres = self.groups.centres
+        self.sample = rows.first(tuning.CUT_ROWS)
+        own = Groups(self.sample.units, np.ones(len(self.sample)))
+        self.own = own.joined(labels[: len(self.sample)], len(self.centres))
+
+    def added_to(self, groups: Groups) -> Groups:
+        """Return `groups` with the labelled rows in the first of them."""
+        spare = (0, len(groups.sizes) - len(self.centres))
+        sums, sizes = np.pad(self.groups.sums, (spare, (0, 0))), np.pad(self.groups.sizes, spare)
+        return Groups(groups.sums + sums, groups.sizes + sizes)
+
+    def correct(self, centres: np.ndarray, sharpness: float) -> np.ndarray:
+        """Move the first centres down the gradient of the labelled rows' cross-entropy.
+
+        A few labels are thus not outvoted by the many rows that have none.
+        """
+        known, others = np.split(centres, [len(self.centres)])
+        for _ in range(tuning.LABEL_STEPS):
+            claimed = self.sample.assign(known, tuning.LABEL_SOFTNESS * sharpness, self.own.sizes)[
+                0
+            ]
+            weights = tuning.LABEL_RATE / np.maximum(self.own.sizes, np.maximum(claimed.sizes, 1))
+            moved = known + weights[:, None] * (self.own.sums - claimed.sums)
+            known = unit_rows(moved).astype(np.float32)
+        return np.r_[known, others]
+
+
 def _follow(
-    free: Rows, anchors: Groups, centres: np.ndarray, n_steps: int = tuning.SOFT_STEPS
+    free: Rows, anchors: _Anchors, centres: np.ndarray, n_steps: int = tuning.SOFT_STEPS
 ) -> np.ndarray:
     """Move centres towards the rows without a label. The first are held by their `anchors`."""
-    spare = (0, len(centres) - len(anchors.sizes))
-    anchors = Groups(np.pad(anchors.sums, (spare, (0, 0))), np.pad(anchors.sizes, spare))
-    groups = free.assign(centres)[0]
+    groups = anchors.added_to(free.assign(centres)[0])
     for step in range(n_steps + 1):
-        groups = Groups(groups.sums + anchors.sums, groups.sizes + anchors.sizes)
-        blend = (1 - tuning.ANCHOR_SHARE) * groups.centres + tuning.ANCHOR_SHARE * anchors.centres
-        centres = np.where(blend.any(axis=1, keepdims=True), unit_rows(blend, True), centres)
-        if step < n_steps:
-            groups = free.assign(centres, groups.sharpness, groups.sizes)[0]
+        if step:
+            groups = anchors.added_to(free.assign(centres, groups.sharpness, groups.sizes)[0])
+        centres = np.where(groups.sizes[:, None] > 0, groups.centres, centres)
+        centres = anchors.correct(centres, groups.sharpness)
     return centres
 
 

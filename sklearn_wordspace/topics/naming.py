@@ -21,6 +21,7 @@ WORD_SHARE = 0.6
 #: A phrase may end in a word that is not distinctive only if it has this share of that word's use.
 EDGE_SHARE = 0.1
 _MOST_WORDS, _MOST_PAIRS = 4, 7
+_ABOVE_CHANCE = 2.5
 _MOST_TOKENS = 200_000
 _NAME_WIDTH = 40
 #: Function words that can end a phrase, as in "top up".
@@ -73,7 +74,9 @@ class Phrasebook:
                 beside = tokens[starts + offset]
                 for other, count in Counter(beside[beside >= 0].tolist()).most_common(1):
                     grown = [other, *phrase] if offset < 0 else [*phrase, other]
-                    if count >= least and other not in phrase and self._spell(grown):
+                    chance = len(starts) * np.count_nonzero(tokens == other) / len(tokens)
+                    common = count >= max(least, _ABOVE_CHANCE * chance)
+                    if common and other not in phrase and self._spell(grown):
                         fits = paired or self._can_end(other, count, distinctive)
                         options.append(
                             (fits, count, grown, starts[beside == other] + min(offset, 0))

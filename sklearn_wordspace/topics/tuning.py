@@ -33,13 +33,18 @@ ENTROPY_WEIGHT = 0.02
 #: Topics of few rows look clear by chance, by about this times the root of topics / rows.
 CHANCE_WEIGHT = 0.9
 
-#: How much of a known topic's centre stays with its labelled rows, however few they are.
-ANCHOR_SHARE = 0.25
+#: After each soft step, known topics take so many steps towards telling their labelled rows apart.
+LABEL_STEPS = 3
+LABEL_RATE = 0.5
+#: Those steps are softer, by this factor on the sharpness, so that rows near a border count.
+LABEL_SOFTNESS = 0.25
 #: A branch may be a new topic if its rows are labelled this many times less often than all rows.
 SCARCITY = 3
 #: It may be one if chance would give so few labels less often than this, and is one below `SURE`.
-POSSIBLE = 0.01
+POSSIBLE = 0.4
 SURE = 1e-6
+#: Possible topics must raise the score by this times their share of all topics.
+OPENING_COST = 0.06
 
 #: Before topics are joined into themes, each leans twice towards others, by exp(this · cosine).
 THEME_SHARPNESS = 5

@@ -65,7 +65,7 @@ def long_disclaimer(texts, rng):
 def other_scripts(texts, rng):
     notices = [
         "本邮件及其附件含有保密信息，仅限于发送给上面地址中列出的个人或群组，第{}号。",
-        "Это письмо № {} создано автоматически, пожалуйста, не отвечайте на него: ящик не читается.",
+        "Это письмо № {} создано автоматически, пожалуйста, не отвечайте на него!",
     ]
     return [
         f"{notices[pick].format(rng.integers(9999))} {text}" if pick < 2 else text

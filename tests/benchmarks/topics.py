@@ -47,7 +47,9 @@ def measure(texts, labels):
     """Return the mean of each figure over some seeds of the whole pipeline."""
     labels = np.unique(labels, return_inverse=True)[1]
     k, segmented, runs, figures = labels.max() + 1, for_peers(texts), [], []
-    sparse, dense = tfidf().fit_transform(segmented), lsa().fit_transform(segmented)
+    sparse = tfidf().fit_transform(segmented)
+    peer = lsa().set_params(truncatedsvd__n_components=min(100, *sparse.shape))
+    dense = peer.fit_transform(segmented)
     for seed in range(N_SEEDS):
         X = topic_pipeline(random_state=seed)[:-1].fit_transform(texts)
         given, auto = (TopicClusterer(n, random_state=seed).fit(X).labels_ for n in (k, "auto"))

@@ -11,6 +11,7 @@ from sklearn_wordspace import (
     PretrainedEmbedder,
     RandomIndexingEmbedder,
     SVDEmbedder,
+    TopicClusterer,
     WordVectors,
 )
 
@@ -91,6 +92,7 @@ ESTIMATORS = [
     SVD(4),
     Pretrained(VECTORS),
     Document(),
+    TopicClusterer(),
 ]
 
 

@@ -16,6 +16,7 @@ ESTIMATORS = [
     ws.SVDEmbedder(),
     ws.PretrainedEmbedder("vectors.npz"),
     ws.DocumentVectorizer(),
+    ws.TopicClusterer(),
 ]
 
 

@@ -72,7 +72,8 @@ def test_document_length_does_not_make_a_common_word_distinctive():
     counts = np.c_[counts, np.arange(600) < 250, np.arange(600) >= 450]
     words = ["the", *map(str, range(199)), "long", "short"]
     members = [np.arange(300), np.arange(300, 600)]
-    found = distinctive_words(sparse.csr_matrix(counts), words, members, 202)
+    ranked = distinctive_words(sparse.csr_matrix(counts), members)
+    found = [[words[column] for column in columns] for columns, _ in ranked]
     assert [cluster[0] for cluster in found] == ["long", "short"]
     assert "the" not in found[0] + found[1]
 
@@ -162,5 +163,6 @@ def test_mistakes_are_named():
         describe_clusters(fit(), "the cat")
     with pytest.raises(ValueError, match="n_words"):
         describe_clusters(fit(), TEXTS, n_words=-1)
-    with pytest.raises(ValueError, match="missing values"):
-        describe_clusters(fit(), ["cat", "dog"], labels=["a", None])
+    for missing in (None, pd.NA):
+        with pytest.raises(ValueError, match="missing values"):
+            describe_clusters(fit(), ["cat", "dog"], labels=["a", missing])

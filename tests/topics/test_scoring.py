@@ -59,3 +59,11 @@ def test_a_search_finds_the_dimensions_and_clusters_without_labels():
 def test_documents_without_a_shared_word_are_refused():
     with pytest.raises(ValueError, match="share words"):
         score([0, 1], ["a b", "c d"])
+
+
+def test_documents_without_a_topic_tell_nothing():
+    labels = np.arange(400) % 4
+    texts = [f"a{label} b{label} c{label}" for label in labels]
+    # Half the links are left, between two topics: 1 bit over 2.
+    assert score(np.where(labels < 2, labels, -1), texts) == pytest.approx(0.5 * 0.5, abs=0.03)
+    assert score(np.full(400, -1), texts) == 0
