@@ -223,12 +223,11 @@ class CooccurrenceVectorizer(TextStep):
         self, batches: Batches, rules: TextRules, words: Sequence[str] | None
     ) -> Sequence[str] | None:
         """Put the stop words into `rules` as text spells them, and return `words` so spelled."""
-        stop_words = sorted(rules["stop_words"])
-        tokens = spell_entries(stop_words, rules)
+        stop_words, seen = sorted(rules["stop_words"]), set(batches.tally.words)
+        tokens = spell_entries(stop_words, rules, seen)
         rules["spelled_stop_words"] = set(filter(None, tokens))
         if batches.total(partial(_is_listed), and_):
             return words
-        seen = set(batches.tally.words)
         if not isinstance(self.stop_words, str):
             lost = compress(stop_words, (token is None for token in tokens))
             warn_of_unmatched("stop_words", [word for word in lost if word not in seen])

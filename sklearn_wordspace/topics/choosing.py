@@ -10,10 +10,6 @@ from ..vectors.neighbours import row_norms
 from . import tuning
 from .kmeans import Groups, Rows
 
-#: Finer cuts are not tried once one is this much worse than the best.
-_HOPELESS = 0.08
-_LEAST_ROWS_PER_TOPIC = 4
-
 
 def ladder(low: int, high: int) -> list[int]:
     """Return the numbers to try: all small ones, and then steps of a fixed ratio."""
@@ -25,15 +21,15 @@ def ladder(low: int, high: int) -> list[int]:
 
 def most_topics(n_rows: int) -> int:
     """Return the most topics that are tried for so many distinct rows."""
-    return min(tuning.MOST_TOPICS, n_rows // _LEAST_ROWS_PER_TOPIC)
+    least = tuning.LEAST_TOPIC_ROWS
+    return min(tuning.MOST_TOPICS, max(n_rows // least, min(n_rows // 4, least)))
 
 
 class Judge:
     """Scores sets of centres on a sample of the rows.
 
-    The silhouette favours topics that stand clear of each other, but gains from any number of tiny
-    ones. Modularity among wide neighbourhoods favours a few large ones, and cannot see small ones.
-    Their sum finds both kinds.
+    The silhouette favours topics that stand clear of each other, and modularity those that keep
+    neighbours together. Both gain from splitting further, which the entropy charges for.
     """
 
     def __init__(self, rows: Rows) -> None:
@@ -46,31 +42,31 @@ class Judge:
         def nearest(span: slice) -> np.ndarray:
             distances = probes[span] @ -probes.T
             np.fill_diagonal(distances[:, span], np.inf)
-            return np.argpartition(distances, count - 1)[:, :count].copy()
+            near = np.argpartition(distances, count - 1)[:, :count]
+            return np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(), 1)
 
         self.neighbours = np.concatenate(
             list(thread_map(nearest, spans(len(probes), 256), rows.n_jobs))
         )
 
     def best(self, candidates: Iterable[np.ndarray], n_settled: int = 0) -> np.ndarray:
-        """Return the best of sets of centres that come in order of their number.
+        """Return the best of some sets of centres.
 
         If some topics are settled already, further ones must be worth their share of a cost.
         """
-        best_score = -math.inf
-        for centres in candidates:
-            cost = tuning.OPENING_COST * (1 - n_settled / len(centres)) if n_settled else 0
-            if (score := self.score(centres) - cost) > best_score:
-                best, best_score = centres, score
-            elif score < best_score - _HOPELESS:
-                break
-        return best
+
+        def merit(centres: np.ndarray) -> float:
+            added = 1 - n_settled / len(centres) if n_settled else 0
+            return self.score(centres) - tuning.OPENING_COST * added
+
+        return max(candidates, key=merit)
 
     def score(self, centres: np.ndarray) -> float:
         """Return the silhouette, plus modularity, less entropy and chance, each with its weight."""
         groups, labels = self.rows.assign(centres)
         labels, shares = labels[: len(self.probes)], groups.sizes[groups.sizes > 0] / len(self.rows)
-        modularity = np.mean(labels[self.neighbours] == labels[:, None]) - shares @ shares
+        neighbours = self.neighbours[:, : max(len(labels) // len(centres), 1)]
+        modularity = np.mean(labels[neighbours] == labels[:, None]) - shares @ shares
         return float(
             (self._silhouette(groups, labels) if len(shares) > 1 else 0)
             + tuning.MODULARITY_WEIGHT * modularity

@@ -97,7 +97,8 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         known_labels : array-like of int of shape (n_samples,), default=None
             The topics of some rows, and -1 for the others. A row keeps its label, and the other
             rows join and shape those topics. With ``"auto"`` or a larger `n_clusters`, rows that
-            fit none of them open new topics, with higher numbers.
+            fit none of them open new topics, with higher numbers. A row of zeros keeps its label
+            too, but cannot make a topic of it.
         """
         check_integer("n_clusters", self.n_clusters, 1, MAX_CLUSTERS, others=["auto"])
         check_number("min_similarity", self.min_similarity, 1, zero=True, others=[None])
@@ -245,6 +246,7 @@ def _check_known(known_labels: ArrayLike | None, n_rows: int) -> np.ndarray:
     if known_labels is None:
         return np.full(n_rows, NO_TOPIC)
     labels = np.asarray(known_labels)
+    labels = np.asarray(labels.tolist()) if labels.dtype == object else labels
     if labels.shape != (n_rows,):
         raise ValueError(
             f"known_labels must hold a number for each of the {n_rows:,} rows, -1 where the topic "

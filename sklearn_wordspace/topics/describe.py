@@ -107,7 +107,8 @@ def group_documents(
     if any(label is None or (label == label) is not True for label in set(labels.tolist())):
         raise ValueError("labels has missing values. Give those documents a label of their own.")
     names = set(labels.tolist()) - ({NO_TOPIC} if model is not None else set())
-    return {name: known[labels == name] for name in sorted({*names, *_possible_labels(model)})}
+    ordered = sorted({*names, *_possible_labels(model)}, key=lambda x: (isinstance(x, str), x))
+    return {name: known[labels == name] for name in ordered}
 
 
 def summarize(

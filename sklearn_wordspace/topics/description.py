@@ -7,6 +7,8 @@ from datetime import date
 from html import escape
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .._core.extras import import_extra
 from .._core.readable import excerpt, printable
 
@@ -92,7 +94,9 @@ class ClusterDescription:
             raise ValueError("There are no trends. Pass dates=... to describe_clusters.")
         pandas = import_extra("pandas", "pandas")
         shares = {cluster.name: cluster.shares for cluster in self.clusters}
-        return pandas.DataFrame(shares, pandas.DatetimeIndex(self.periods, name="period"))
+        return pandas.DataFrame(
+            shares, pandas.DatetimeIndex(np.array(self.periods, "datetime64[s]"), name="period")
+        )
 
     def __repr__(self) -> str:
         blocks = []

@@ -67,7 +67,10 @@ def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None
             "There are no documents. If they are a generator or a file, it may have been read "
             "already."
         )
-    labels = np.asarray(clusterer.predict(data) if labels is None else labels)
+    given = clusterer.predict(data) if labels is None else labels
+    labels = np.asarray(given)
+    if labels.dtype.kind == "U":  # NumPy would make strings of any -1 or NaN among names.
+        labels = np.asarray(given, object)
     if labels.shape != (len(embedded),):
         raise ValueError(
             f"labels must hold one label for each of the {len(embedded):,} documents, but its "

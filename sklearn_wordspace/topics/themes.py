@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import pdist
 from scipy.special import softmax
 
 from .._core.checks import check_integer
@@ -22,7 +23,7 @@ def link_topics(centres: np.ndarray) -> np.ndarray:
     company = softmax(tuning.THEME_SHARPNESS * cosines, axis=1)
     for _ in range(2):
         places = unit_rows(places + company @ places)
-    return linkage(places, "average")
+    return linkage(pdist(places), "average")
 
 
 def count_themes(n_themes: int | str, n_topics: int) -> int:

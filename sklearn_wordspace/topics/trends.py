@@ -1,12 +1,13 @@
 """Each topic's share of the documents over time, and which are growing."""
 
+import re
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
 import numpy as np
 
 #: Periods are the shortest of these that give at most `MOST_PERIODS`.
-_PERIODS = (("h", 1), ("D", 1), ("D", 7), ("M", 1), ("M", 3), ("Y", 1), ("Y", 10), ("Y", 1000))
+_PERIODS = (("h", 1), ("D", 1), ("D", 7), ("M", 1), ("M", 3), ("Y", 1), ("Y", 10), ("Y", 250))
 MOST_PERIODS = 36
 #: A growing topic's share of the latest third of the documents is this many times its share before.
 LEAST_GROWTH = 1.25
@@ -38,14 +39,20 @@ def check_dates(dates: Any, n_documents: int) -> np.ndarray:
         values = np.array([parsed.get(value) for value in values.tolist()], "datetime64[s]")
     if np.isnat(values).all():
         raise ValueError("dates holds no date: all are missing.")
-    return values.astype("datetime64[s]")
+    values = values.astype("datetime64[s]")
+    if len(odd := values[(values < np.datetime64("1000")) | (values >= np.datetime64("9000"))]):
+        raise ValueError(f"dates holds {odd[0]}, which must stand for a missing date. Use None.")
+    return values
 
 
 def _parse(value: Any) -> np.datetime64 | None:
     if str(value).strip() in ("", "None", "nan", "NaT", "<NA>"):
         return None
+    moment: Any = getattr(value, "start_time", value)  # That of a pandas Period.
     try:
-        moment: Any = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
+        if isinstance(value, str):
+            coarse = re.fullmatch(r"\d{4}(-\d\d)?", value.strip())
+            moment = np.datetime64(coarse[0]) if coarse else datetime.fromisoformat(value.strip())
     except ValueError:
         moment = None
     if not isinstance(moment, date | np.datetime64):

@@ -21,17 +21,20 @@ TRIAL_WORK = 20_000
 TRIAL_ROWS = 5000
 
 MOST_TOPICS = 300
+#: Smaller topics arise from rare words alone. Few rows may still have up to this many topics.
+LEAST_TOPIC_ROWS = 12
 #: Each number of topics that is tried is this many times the one before.
 LADDER_STEP = 1.15
 #: Cuts are refined on the first so many rows, and judged on the first `PROBE_ROWS` of them.
 CUT_ROWS = 10_000
 PROBE_ROWS = 3000
-#: A probe has this many neighbours for the root of the number of probes.
-NEIGHBOURS = 1
-MODULARITY_WEIGHT = 0.4
-ENTROPY_WEIGHT = 0.02
+#: A probe has this many neighbours for the root of the number of probes, and no more than the
+#: mean topic has probes: modularity is otherwise blind to small topics.
+NEIGHBOURS = 2
+MODULARITY_WEIGHT = 0.8
+ENTROPY_WEIGHT = 0.09
 #: Topics of few rows look clear by chance, by about this times the root of topics / rows.
-CHANCE_WEIGHT = 0.9
+CHANCE_WEIGHT = 0.3
 
 #: After each soft step, known topics take so many steps towards telling their labelled rows apart.
 LABEL_STEPS = 3

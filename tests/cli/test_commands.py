@@ -64,7 +64,7 @@ def test_blank_lines_change_no_other_label(run):
 def test_with_an_output_file_the_clusters_are_described(run):
     report = run("cluster corpus.txt -k 2 -o labels.txt")
     assert Path("labels.txt").read_text() == run("cluster corpus.txt -k 2")
-    words = [set(line.split(", ")) for line in re.findall("words: (.*)", report)]
+    words = [set(re.split(",? ", line)) for line in re.findall("words: (.*)", report)]
     assert sorted(words, key=min) == sorted(map(set, TOPICS), key=min)
     examples = re.findall(r"\[line (\d+)\] (the.*)", report)
     assert [TEXTS[int(line) - 2] == text for line, text in examples] == [True] * 6

@@ -44,7 +44,7 @@ def written(texts):
 
 def test_the_cluster_map_names_clusters_and_leaves_out_unknown_documents(model):
     display = ClusterMapDisplay.from_estimator(model, iter([*TEXTS, "?"]))
-    assert written(display.texts_) == ["0: cat, dog", "1: bank, loan"]
+    assert written(display.texts_) == ["0: dog, cat", "1: loan, bank"]  # Longer vectors first.
     assert display.scatter_.get_offsets().shape == (60, 2)
     refound = KMeans(2, n_init=3, random_state=0).fit_predict(display.coordinates)
     assert len(set(zip(refound, display.labels, strict=True))) == 2

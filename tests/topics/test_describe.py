@@ -163,6 +163,6 @@ def test_mistakes_are_named():
         describe_clusters(fit(), "the cat")
     with pytest.raises(ValueError, match="n_words"):
         describe_clusters(fit(), TEXTS, n_words=-1)
-    for missing in (None, pd.NA):
+    for missing in (None, pd.NA, np.nan):
         with pytest.raises(ValueError, match="missing values"):
             describe_clusters(fit(), ["cat", "dog"], labels=["a", missing])

@@ -36,6 +36,7 @@ def test_shares_are_those_of_pandas_and_a_new_topic_is_growing():
         lambda days: [datetime.combine(day, datetime.min.time(), UTC) for day in days],
         lambda days: np.array(days, "datetime64[ns]"),
         lambda days: pd.Series(pd.to_datetime(days)).dt.tz_localize("Asia/Tokyo"),
+        lambda days: pd.Series(pd.to_datetime(days)).dt.to_period("D"),
         pl.Series,
     ],
 )
@@ -61,6 +62,7 @@ def test_nothing_grows_by_chance_or_in_no_time(dates):
     [
         (["01/02/2024"] * 360, "'01/02/2024'.*ISO"),
         (list(range(360)), "holds 0"),
+        (["0001-01-01", *["2024-01"] * 359], "0001-01-01.*missing date"),
         ([None] * 360, "all are missing"),
         (DAYS[1:], "each of the 360"),
     ],

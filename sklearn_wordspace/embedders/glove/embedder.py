@@ -78,7 +78,8 @@ class GloVeEmbedder(BaseEmbedder):
         After combining, centre the vectors and make each word's length say how topical it is. If
         the window is the document, also level the strongest directions and draw rare words towards
         their documents. ``"auto"`` does so for at least
-        10,000 tokens, unless `negative` is 0 or there are `initial_vectors`.
+        10,000 tokens, or 1,000 with that window, unless `negative` is 0 or there are
+        `initial_vectors`.
     initial_vectors : WordVectors or path, default=None
         Words that these know start from them.
     anchor : float, default=0
@@ -213,7 +214,8 @@ class GloVeEmbedder(BaseEmbedder):
         matrix = self._keep(kept)
         rescaled_before = succession is not None and self.rescale_
         departs = self.negative > 0 and self.initial_vectors is None
-        enough = n_tokens >= shaping.LEAST_TOKENS or rescaled_before
+        least_tokens = tuning.TOPIC_LEAST_TOKENS if topical else shaping.LEAST_TOKENS
+        enough = n_tokens >= least_tokens or rescaled_before
         self.rescale_ = bool(resolve(self.rescale, departs and enough))
         if self.rescale_:
             rescale(corpus, matrix, totals, self.n_jobs)

@@ -46,6 +46,8 @@ AGREEMENT_POWER = 0.5
 DOCUMENTS_POWER = 0.2
 IDF_POWER = 0.6
 # With the document as the window:
+#: Topics gain from rescaling on less text than word meanings do.
+TOPIC_LEAST_TOKENS = 1000
 TOPIC_AGREEMENT_POWER = 0.65
 TOPIC_IDF_POWER = 0.45
 #: A rare word's direction gets this many times the mean of the documents that have it.

@@ -10,10 +10,18 @@ from .tokenizer import cut
 _HOST = re.compile(r"(?:[\w-]+\.)+[^\W\d]{2,}")
 
 
-def spell_entries(entries: Sequence[str], rules: TextRules) -> list[str | None]:
+def spell_entries(
+    entries: Sequence[str], rules: TextRules, seen: Collection[str]
+) -> list[str | None]:
     """Return the token that each entry is in text, or None if it is not exactly one."""
+
+    def is_host(entry: str) -> bool:
+        """A name such as node.js is none, if the words that were `seen` show it cut in two."""
+        cut_up = entry.lower() not in seen and all(p in seen for p in entry.lower().split("."))
+        return bool(_HOST.fullmatch(entry)) and not cut_up
+
     linked = not (rules["tokenizer"] or rules["token_pattern"])
-    texts = [f"http://{e}" if linked and _HOST.fullmatch(e) else e for e in entries]
+    texts = [f"http://{entry}" if linked and is_host(entry) else entry for entry in entries]
     (ids, offsets), words, _ = cut(texts, rules)
     bounds = zip(offsets.tolist(), offsets[1:].tolist(), strict=False)
     return [words[ids[start]] if end - start == 1 else None for start, end in bounds]
@@ -22,7 +30,7 @@ def spell_entries(entries: Sequence[str], rules: TextRules) -> list[str | None]:
 def spell_vocabulary(words: Sequence[str], rules: TextRules, seen: Collection[str]) -> list[str]:
     """Return a word for each of `words`: itself if it was `seen`, and otherwise its token."""
     taken, result, unmatched = set(words), [], []
-    for word, token in zip(words, spell_entries(words, rules), strict=True):
+    for word, token in zip(words, spell_entries(words, rules, seen), strict=True):
         if word in seen or token == word:
             result.append(word)
         elif token is None or token in taken:

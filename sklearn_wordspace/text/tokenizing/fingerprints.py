@@ -19,6 +19,8 @@ NUMBER = np.uint64(1)
 BASE = np.uint64(0x9E3779B97F4A7C15)
 #: A token that starts with a digit is a number, and so is one with this many, such as INC0012345.
 _DIGITS_IN_A_CODE = 4
+#: So is a hexadecimal one of this length that has any digit, such as a part of a UUID.
+_LEAST_HEX = 4
 
 #: The 16-bit values in a sketch. Each is equal for two documents with the chance that a run of
 #: three tokens from either is in both.
@@ -67,13 +69,15 @@ def _hash_words(
     characters: np.ndarray, bounds: np.ndarray, digits: np.ndarray, codes: np.ndarray
 ) -> None:
     for word in range(len(codes)):
-        code, n_digits = np.uint64(0), 0
+        code, n_digits, hexadecimal = np.uint64(0), 0, bounds[word + 1] - bounds[word] >= _LEAST_HEX
         for position in range(bounds[word], bounds[word + 1]):
             character = characters[np.uint64(position)]
             code = ((code ^ (code >> np.uint64(32))) + np.uint64(character + 1)) * BASE
             if character < len(digits) and digits[character]:
                 n_digits += _DIGITS_IN_A_CODE if position == bounds[word] else 1
-        number = np.uint64(n_digits >= _DIGITS_IN_A_CODE)
+            else:
+                hexadecimal &= 0x61 <= character | 0x20 <= 0x66
+        number = np.uint64(n_digits >= (1 if hexadecimal else _DIGITS_IN_A_CODE))
         codes[word] = random_bits(code, 0) << NUMBER | number
 
 

@@ -45,6 +45,8 @@ UNSPACED_BLOCKS = (
 JOINERS = (0x200C, 0x200D)
 #: Characters that are of another kind once they are spelled.
 _COMPATIBLE = (
+    (0xBC, 0xBE, SEPARATOR),  # fractions, which would turn 1½ into 11⁄2
+    (0x2150, 0x215F, SEPARATOR),
     (0x24B6, 0x24E9, LETTER),  # circled letters
     (0x2F00, 0x2FD5, UNSPACED),  # Kangxi radicals, which PDFs give for Han
     (0x32D0, 0x32FE, UNSPACED),  # circled Katakana

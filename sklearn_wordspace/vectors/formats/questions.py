@@ -19,7 +19,9 @@ _RATING = re.compile(r"[-+]?(\d{1,30}[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", re.A
 _COLUMN_NAME = re.compile(r"(?i)(?!(nan?|n/a|inf|infinity|null|none)$|.*\d[.,]\d)[^\W\d]")
 _INDEX_NAME = re.compile(r"(?i)|unnamed: \d+|index|id|no\.?")
 _WORD_NAME = re.compile(r"(?i)(word|term|w)[ _]?[1-4a-d]")
-_RATING_NAME = re.compile(r"(?i)simlex.*|sim|.*(score|rating|similarity|relatedness|mean).*")
+_RATING_NAME = re.compile(
+    r"(?i)simlex\d*|((human|gold|mean|average|score|rating|sim|similarity|relatedness)[\W_]*)+"
+)
 _SECTION_NAME = re.compile(r"(?i)section|category|type|relation")
 
 
@@ -99,8 +101,12 @@ def _named(names: list[str], pattern: re.Pattern[str]) -> list[int]:
 def _analogies(rows: list[_Row]) -> list[tuple[str, list[str]]]:
     names, columns = _header(rows) if rows else ([], [])
     indexed = len(rows) > 1 and 0 not in columns and rows[1].fields[0].isdecimal()
-    columns = _named(names, _WORD_NAME) or (columns if indexed else [])
-    has_header, sections = len(columns) == 4, _named(names, _SECTION_NAME)[:1]
+    sections, named = _named(names, _SECTION_NAME)[:1], _named(names, _WORD_NAME)
+    columns = [column for column in columns if column not in sections]
+    columns = sorted(named, key=names.__getitem__) if len(named) == 4 else columns
+    # Short names such as w1 can be the words of a question.
+    spelled_out = sum(len(names[column]) > 2 for column in named) > 1
+    has_header = len(columns) == 4 and (indexed or spelled_out)
     questions, section = [], ""
     for row in rows[has_header:]:
         words = row.pick(columns, len(names)) if has_header else row.filled
@@ -155,6 +161,9 @@ def _pair_columns(rows: list[_Row]) -> tuple[int, list[int]]:
     others = [column for column in columns if column not in words]
     numeric = [column for column in others if _RATING.fullmatch(values[column])] or others
     rating = [column for column in _named(names, _RATING_NAME) if column in numeric] or numeric
+    numbered = names == ["", "0", "1", "2"]
+    if not numbered and any(_RATING.fullmatch(names[column]) for column in words + rating[:1]):
+        raise _BadRow(rows[0].number, rows[0].text, "two words and a number, or column names")
     if len(rating) != 1:
         expected = 'the names of two columns of words and of one rating, such as "score"'
         raise _BadRow(rows[0].number, rows[0].text, expected, rank=rows[0].number + 0.5)

@@ -24,6 +24,7 @@ DIRT = {
     "numbers": lambda text, n: (
         f"{'12 ' * (n % 3)}2024-{n} case INC{n:07} was opened in our portal by caller {n}. {text}"
     ),
+    "hexadecimal": lambda text, n: f"{text} {FOOTER[:40]} fa{n % 9}{n:x}e {FOOTER[40:]}",
     "chinese": lambda text, n: f"{text} 本文由新闻编辑部整理，未经许可不得转载",
     "thai": lambda text, n: f"ข้อความนี้เป็นความลับสำหรับผู้รับเท่านั้น {text}",
     "other digits": lambda text, n: f"{text} {FOOTER[:40]} {'٠١٢٣٤٥٦٧٨٩'[n % 10]} {FOOTER[40:]}",

@@ -63,8 +63,12 @@ def test_stop_words_and_vocabularies_are_spelled_as_the_text_is(entry, text, set
 
 @pytest.mark.parametrize("name", ["stop_words", "vocabulary"])
 def test_an_entry_that_cannot_match_gets_a_warning(name):
-    with pytest.warns(UserWarning, match=f"{name} holds '!', 'new york', which can never match"):
-        CooccurrenceVectorizer(**{name: ["!", "new york", "old"]}).fit(["new york!"])
+    with pytest.warns(
+        UserWarning, match=f"{name} holds '!', 'new york', 'node.js', which can never match"
+    ):
+        CooccurrenceVectorizer(**{name: ["!", "new york", "node.js", "old"]}).fit(
+            ["new york! node.js"]
+        )
 
 
 def test_entries_that_are_spelled_alike_keep_their_columns():

@@ -20,6 +20,7 @@ from sklearn_wordspace.vectors.formats.questions import read_analogies, read_wor
         "word1\tword2\tPOS\tSimLex999\tconc(w1)\tSimAssoc333\tSD(SimLex)\n"
         "café\ttea\tN\t7.5\t2.7\t1\t0.4\ncat\tdog\tN\t3\t1.7\t0\t0.6\n",
         "Word 1,Word 2,Human (mean),1,2\ncafé,tea,7.5,7,8\ncat,dog,3,2,4\n",
+        "word1,word2,gold,mean_freq,sd_score\ncafé,tea,7.5,1,2\ncat,dog,3,4,5\n",
         "score,word1,word2\n7.5,café,tea\n3,cat,dog\n",
         "café\ttea\t7.5\r\ncat\tdog\t3\r\n".encode("utf-16"),
         gzip.compress("café tea 7.5\ncat dog 3".encode()),
@@ -36,6 +37,9 @@ def test_word_pairs_as_people_save_them(write, content):
         "\ufeff: x\r\n\r\n a\tb\tc\td \r\n",
         ":x,,,\na,b,c,d\n",
         ",0,1,2,3\n0,: x,,,\n1,a,b,c,d\n",
+        "word1,word2,word3,target\n: x\na,b,c,d\n",
+        "word1,word3,word2,word4\n: x\na,c,b,d\n",
+        ",category,p,q,r,s\n0,x,a,b,c,d\n",
         ",type,word1,word2,word3,word4\n0,x,a,b,c,d\n",
     ],
 )
@@ -50,7 +54,9 @@ def test_analogies_as_people_save_them(write, content):
         ("a b\nc d 1\n", "Line 1"),
         ("a b NaN\nc d 1\n", "Line 1"),
         ("a,b,about 6.5\nc,d,1\n", "Line 1"),
-        ("1 a b\n2 c d\n", "Line 2"),
+        ("1 a b\n2 c d\n", "Line 1"),
+        ("0,cat,dog,7.5\n1,car,bus,6.0\n", "Line 1"),
+        ("cat,dog,N,7.5\ncar,bus,N,6.0\n", "Line 1"),
         ("a b 1 2\n", "Line 1"),
         ("a,b,1\nc;d;2\n", "Line 2"),
         ("a,b,mine,yours\nc,d,1,2\n", "Line 1 should hold the names.*one rating"),
