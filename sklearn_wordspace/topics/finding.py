@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
-from scipy.special import bdtr
+from scipy import sparse
+from scipy.special import bdtr, rel_entr
 
 from ..vectors.neighbours import row_norms, unit_rows
 from . import tuning
@@ -20,9 +21,8 @@ def find_topics(rows: Rows, leaves: Groups, n_topics: int | None, seed: int) -> 
         return rows.fill(rows.improve(groups, seed).centres, n_topics)
     judge = Judge(rows)
     cuts = (leaves.joined(tree.cut(number)) for number in ladder(2, most_topics(len(rows))))
-    groups = judge.rows.harden(
-        judge.best(judge.rows.harden(cut.centres, 2).centres for cut in cuts)
-    )
+    best = judge.best(judge.rows.harden(cut.centres, 2).centres for cut in cuts)
+    groups = judge.rows.harden(best)
     return rows.fill(rows.improve(groups, seed).centres, len(groups.sizes))
 
 
@@ -48,20 +48,19 @@ def extend_topics(
         return free.fill(centres, n_known + n_new, n_known)
 
     n_labelled = members @ np.bincount(leaf_of[labelled], minlength=len(leaves.sizes))
-    chance = bdtr(n_labelled, branches.sizes.astype(int), labelled.mean())
-    scarce = n_labelled * tuning.SCARCITY <= labelled.mean() * branches.sizes
+    sizes, share = branches.sizes, labelled.mean()
+    chance = bdtr(n_labelled, sizes.astype(int), share)
+    scarce = n_labelled * tuning.SCARCITY <= share * sizes
+    # It ranks branches as −log chance would, but does not run out of digits for large ones.
+    surprise = rel_entr(n_labelled, share * sizes) + rel_entr(
+        sizes - n_labelled, (1 - share) * sizes
+    )
     sure = np.flatnonzero(scarce & (chance < tuning.SURE))
-    # Of branches that overlap, only the least likely opens a topic.
-    taken, opened = np.zeros(len(leaves.sizes), bool), []
-    for branch in sure[np.argsort(chance[sure], kind="stable")]:
-        if not taken[members[branch].indices].any():
-            taken[members[branch].indices] = True
-            opened.append(branch)
+    opened = _without_overlap(members, sure[np.argsort(-surprise[sure], kind="stable")])
     centres = np.r_[centres, branches.centres[opened]]
     # Few labels may mean only that a class is large, unless the branch is also far from them all.
-    apart = (branches.centres @ anchors.centres.T).max(axis=1) * branches.sizes < row_norms(
-        branches.sums
-    )
+    nearest_known = (branches.centres @ anchors.centres.T).max(axis=1)
+    apart = nearest_known < row_norms(branches.sums) / sizes
     possible = branches.centres[scarce & apart & (chance < tuning.POSSIBLE)]
     if len(possible):
         judge, added = Judge(rows), list(_most_needed(free, centres, possible))
@@ -71,6 +70,16 @@ def extend_topics(
         centres = judge.best((_follow(sample, anchors, start, 3) for start in starts), len(centres))
         centres = _follow(free, anchors, centres)
     return free.fill(centres, n_known, n_known)
+
+
+def _without_overlap(members: sparse.csr_matrix, branches: np.ndarray) -> list[int]:
+    """Return those of the `branches` that share no leaf with an earlier one of the result."""
+    taken, kept = np.zeros(members.shape[1], bool), []
+    for branch in branches.tolist():
+        if not taken[members[branch].indices].any():
+            taken[members[branch].indices] = True
+            kept.append(branch)
+    return kept
 
 
 class _Anchors:
@@ -95,10 +104,9 @@ class _Anchors:
         A few labels are thus not outvoted by the many rows that have none.
         """
         known, others = np.split(centres, [len(self.centres)])
+        sharpness *= tuning.LABEL_SOFTNESS
         for _ in range(tuning.LABEL_STEPS):
-            claimed = self.sample.assign(known, tuning.LABEL_SOFTNESS * sharpness, self.own.sizes)[
-                0
-            ]
+            claimed, _ = self.sample.assign(known, sharpness, self.own.sizes)
             weights = tuning.LABEL_RATE / np.maximum(self.own.sizes, np.maximum(claimed.sizes, 1))
             moved = known + weights[:, None] * (self.own.sums - claimed.sums)
             known = unit_rows(moved).astype(np.float32)

@@ -128,6 +128,11 @@ def test_a_refit_opens_a_topic_for_each_new_class_and_no_other(n_old):
     assert_array_equal(fit(X, known=known).labels_, LABELS)
 
 
+def test_a_large_new_class_opens_one_topic():
+    rows, labels = blobs([6000, 6000, 3000])
+    assert_array_equal(fit(rows, known=np.where(labels < 2, labels, -1)).labels_, labels)
+
+
 @pytest.mark.parametrize(
     ("known", "n_clusters", "message"),
     [

@@ -64,9 +64,8 @@ class Spelling:
         if text.count("\n") >= len(doubtful):
             spelled = list(map(self, doubtful))
         else:  # All at once, a word to a line, is several times quicker.
-            spelled = (
-                self._clitics.sub("", self(text)) if trim == "clitics" else self(text)
-            ).split("\n")
+            text = self._clitics.sub("", self(text)) if trim == "clitics" else self(text)
+            spelled = text.split("\n")
         spelled = list(map(str.strip, spelled)) if trim == "blanks" else spelled
         return {
             at: new for at, old, new in zip(places, doubtful, spelled, strict=True) if new != old
