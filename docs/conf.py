@@ -6,7 +6,8 @@ html_show_copyright = False
 myst_heading_anchors = 3
 default_role = "literal"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
-# Every "ndarray of shape …" would be taken for a link to the attributes of that name.
-autodoc_default_options["exclude-members"] = "shape"
+# Every "ndarray of shape …" would be taken for a link to the attributes of that name, and
+# scikit-learn's generated method links into its own manual.
+autodoc_default_options["exclude-members"] = "shape, set_fit_request"
 autodoc_typehints = "none"
 napoleon_use_ivar = True

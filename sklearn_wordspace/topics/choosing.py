@@ -1,7 +1,7 @@
 """Choosing the number of topics."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -20,7 +20,7 @@ def ladder(low: int, high: int) -> list[int]:
 
 
 def most_topics(n_rows: int) -> int:
-    """Return the most topics that are tried for so many distinct rows."""
+    """Return the most topics that are chosen for so many distinct rows."""
     least = tuning.LEAST_TOPIC_ROWS
     return min(tuning.MOST_TOPICS, max(n_rows // least, min(n_rows // 4, least)))
 
@@ -29,7 +29,7 @@ class Judge:
     """Scores sets of centres on a sample of the rows.
 
     The silhouette favours topics that stand clear of each other, and modularity those that keep
-    neighbours together. Both gain from splitting further, which the entropy charges for.
+    neighbours together.
     """
 
     def __init__(self, rows: Rows) -> None:
@@ -49,20 +49,18 @@ class Judge:
             list(thread_map(nearest, spans(len(probes), 256), rows.n_jobs))
         )
 
-    def best(self, candidates: Iterable[np.ndarray], n_settled: int = 0) -> np.ndarray:
-        """Return the best of some sets of centres.
+    def peak(self, cuts: Sequence[np.ndarray]) -> np.ndarray:
+        """Return the best of ever finer sets of centres, among those after which the score falls.
 
-        If some topics are settled already, further ones must be worth their share of a cost.
+        Where topics are faint, the score rises to the very end on groups that share a rare word.
         """
-
-        def merit(centres: np.ndarray) -> float:
-            added = 1 - n_settled / len(centres) if n_settled else 0
-            return self.score(centres) - tuning.OPENING_COST * added
-
-        return max(candidates, key=merit)
+        scores = np.array([self.score(centres) for centres in cuts])
+        falls = np.minimum.accumulate(scores[::-1])[::-1] <= scores - tuning.LEAST_FALL
+        allowed = np.array(list(map(len, cuts))) <= max(most_topics(self.n_rows), 2)
+        return cuts[np.lexsort((scores, falls, allowed))[-1]]
 
     def score(self, centres: np.ndarray) -> float:
-        """Return the silhouette, plus modularity, less entropy and chance, each with its weight."""
+        """Return the silhouette, plus modularity, less what chance gives small topics."""
         groups, labels = self.rows.assign(centres)
         labels, shares = labels[: len(self.probes)], groups.sizes[groups.sizes > 0] / len(self.rows)
         neighbours = self.neighbours[:, : max(len(labels) // len(centres), 1)]
@@ -70,7 +68,6 @@ class Judge:
         return float(
             (self._silhouette(groups, labels) if len(shares) > 1 else 0)
             + tuning.MODULARITY_WEIGHT * modularity
-            + tuning.ENTROPY_WEIGHT * shares @ np.log(shares)
             - tuning.CHANCE_WEIGHT * math.sqrt(len(shares) / self.n_rows)
         )
 

@@ -51,17 +51,17 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         Each training row's topic, or -1. Topics are numbered by falling size, after any known ones.
     n_clusters_ : int
         The number of topics.
-    cluster_centers_ : ndarray of shape (n_clusters_, n_features)
+    cluster_centers_ : ndarray of shape (n_topics, n_features)
         The topics' directions, of unit length.
-    topics_ : ndarray of shape (n_clusters_,)
+    topics_ : ndarray of shape (n_topics,)
         The number of each row of `cluster_centers_`: 0, 1, 2 and so on, unless `known_labels`
         leave gaps.
-    sizes_ : ndarray of shape (n_clusters_,)
+    sizes_ : ndarray of shape (n_topics,)
         How many training rows each topic has.
     subcluster_centers_ : ndarray of shape (n_subclusters, n_features)
         The directions of some hundred small clusters, by which :func:`novelty_scores` knows the
         topics' shapes.
-    linkage_ : ndarray of shape (n_clusters_ - 1, 4)
+    linkage_ : ndarray of shape (n_topics - 1, 4)
         The tree of themes over the rows of `cluster_centers_`, for ``scipy.cluster.hierarchy``.
 
     Examples

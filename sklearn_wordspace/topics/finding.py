@@ -20,9 +20,9 @@ def find_topics(rows: Rows, leaves: Groups, n_topics: int | None, seed: int) -> 
         groups = leaves.joined(tree.cut(n_topics))
         return rows.fill(rows.improve(groups, seed).centres, n_topics)
     judge = Judge(rows)
-    cuts = (leaves.joined(tree.cut(number)) for number in ladder(2, most_topics(len(rows))))
-    best = judge.best(judge.rows.harden(cut.centres, 2).centres for cut in cuts)
-    groups = judge.rows.harden(best)
+    numbers = ladder(2, min(len(leaves.sizes), len(rows) // 4))
+    cuts = [judge.rows.harden(leaves.joined(tree.cut(n)).centres, 2).centres for n in numbers]
+    groups = judge.rows.harden(judge.peak(cuts))
     return rows.fill(rows.improve(groups, seed).centres, len(groups.sizes))
 
 
@@ -66,8 +66,9 @@ def extend_topics(
         judge, added = Judge(rows), list(_most_needed(free, centres, possible))
         sample = free.first(tuning.CUT_ROWS)
         numbers = ladder(0, min(len(added), most_topics(len(free))))
-        starts = (np.vstack([centres, *added[:number]]) for number in numbers)
-        centres = judge.best((_follow(sample, anchors, start, 3) for start in starts), len(centres))
+        tried = [_follow(sample, anchors, np.vstack([centres, *added[:n]]), 3) for n in numbers]
+        costs = [tuning.OPENING_COST * n / (len(centres) + n) for n in numbers]
+        centres = tried[np.argmax(np.subtract(list(map(judge.score, tried)), costs))]
         centres = _follow(free, anchors, centres)
     return free.fill(centres, n_known, n_known)
 
