@@ -30,8 +30,9 @@ CUT_ROWS = 10_000
 PROBE_ROWS = 3000
 #: A probe has this many neighbours for the root of the number of probes, and no more than the
 #: mean topic has probes: modularity is otherwise blind to small topics.
-NEIGHBOURS = 2
+NEIGHBOURS = 4
 MODULARITY_WEIGHT = 1.2
+ENTROPY_WEIGHT = 0.035
 #: Topics of few rows look clear by chance, by about this times the root of topics / rows.
 CHANCE_WEIGHT = 0.6
 #: A cut counts as a peak if some finer one scores this much less.
@@ -48,7 +49,7 @@ SCARCITY = 3
 POSSIBLE = 0.4
 SURE = 1e-6
 #: Possible topics must raise the score by this times their share of all topics.
-OPENING_COST = 0.2
+OPENING_COST = 0.12
 
 #: Before topics are joined into themes, each leans twice towards others, by exp(this · cosine).
 THEME_SHARPNESS = 5

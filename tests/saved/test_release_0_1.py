@@ -21,6 +21,9 @@ BATCHES = ["batches", "batches_used", "batches_after_fit"]
 MODELS = ["glove", "indexing", "svd", "pretrained", "counts", *BATCHES]
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+needs_numpy_2 = pytest.mark.skipif(
+    np.__version__.startswith("1."), reason="NumPy 1 cannot read the masked arrays of NumPy 2"
+)
 
 
 @pytest.fixture(params=["joblib", "skops"])
@@ -80,6 +83,7 @@ def test_a_corpus_keeps_its_counts_and_its_tokenizer(load):
         assert SVDEmbedder(1).fit(saved).transform(["Don't"]).term_counts.sum() == 2
 
 
+@needs_numpy_2
 def test_a_search_finds_its_scorer(load):
     search = load("search")
     assert search.scoring is topic_scorer
@@ -105,6 +109,7 @@ def test_a_list_of_trusted_classes_fits_old_and_new_files():
     assert skops.io.get_untrusted_types(data=skops.io.dumps(GloVeEmbedder(2).fit(BATCH))) == trusted
 
 
+@needs_numpy_2
 def test_a_new_process_opens_a_search():
     code = f"import joblib; print(joblib.load({str(FOLDER / 'search.joblib')!r}).scoring.__name__)"
     assert run_python(code).strip() == "topic_scorer"
