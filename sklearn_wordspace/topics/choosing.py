@@ -60,7 +60,7 @@ class Judge:
         return cuts[np.lexsort((scores, falls, allowed))[-1]]
 
     def score(self, centres: np.ndarray) -> float:
-        """Return the silhouette, plus modularity, less entropy and what chance gives small topics."""
+        """Return silhouette plus modularity, less entropy and what chance gives small topics."""
         groups, labels = self.rows.assign(centres)
         labels, shares = labels[: len(self.probes)], groups.sizes[groups.sizes > 0] / len(self.rows)
         neighbours = self.neighbours[:, : max(len(labels) // len(centres), 1)]

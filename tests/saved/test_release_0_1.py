@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import joblib
+import numpy as np
 import pytest
 import skops.io
 from numpy.testing import assert_allclose, assert_array_equal
