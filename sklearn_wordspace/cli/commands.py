@@ -46,8 +46,10 @@ def cluster_topics(documents: list[str], n_clusters: int, args: Namespace) -> tu
             f"Only {n_known:,} document(s) have a known word, too few for {n_clusters:,} "
             "clusters. Lower --clusters, or check that there is one document to a line."
         )
-    embedded = model[1].fit_transform(corpus)
-    features = model[2].fit_transform(embedded)
+    # Fitting on a blank line would shift the random draws, and so the labels, of the others.
+    model[2].fit(model[1].fit_transform(corpus[corpus.coverage > 0]))
+    embedded = model[1].transform(corpus)
+    features = model[2].transform(embedded)
     return Clustered(embedded, features, model[3].fit_predict(features), documents), model[3]
 
 
