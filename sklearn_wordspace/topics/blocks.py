@@ -52,13 +52,12 @@ class Blocks:
 
     def sample(self, labels: np.ndarray, size: int, seed: int) -> Sample:
         """Return up to `size` labelled rows and as many others, however the blocks are cut."""
-        runner, parts = self.runner, np.split(labels, offsets_of(self.heights)[1:-1])
-        pairs = list(zip(self.handles, parts, strict=True))
+        runner, starts = self.runner, offsets_of(self.heights)
+        pairs = zip(self.handles, np.split(labels, starts[1:-1]), strict=True)
         keys = runner.run(partial(_keys, block, part, seed) for block, part in pairs)
         hashes = np.concatenate(runner.fetch(keys))
         places = _choose(hashes, labels, size)
         order = np.argsort(places)
-        starts = offsets_of(self.heights)
         wanted = np.split(places[order], np.searchsorted(places[order], starts[1:-1]))
         calls = zip(self.handles, wanted, starts, strict=False)
         taken = runner.run(partial(_take, block, rows - start) for block, rows, start in calls)

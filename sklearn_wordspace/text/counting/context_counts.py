@@ -5,15 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import add
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from ..._core.runner import Handle, Runner
+from ..._core.runner import Handle, Runner, T
 from .counters import BYTES_PER_CELL, Counter, StoredCounter
 
-T = TypeVar("T")
 _CELLS_PER_STRIPE = 2_000_000
 
 

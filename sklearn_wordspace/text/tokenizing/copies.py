@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..._core.jit import kernel
+from .fingerprints import BASE
 
 #: Sketches that differ in no more places belong to copies: about four fifths of the text is shared.
 #: It is less than the number of 64-bit bands in a sketch, so one band of two copies is equal.
@@ -27,7 +28,7 @@ def _mark_copies(
     """Compare each document with the first that has its `band`. A slot holds a position plus 1."""
     mask = np.uint64(len(slots) - 1)
     for document in range(len(band)):
-        slot = (band[document] * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+        slot = (band[document] * BASE >> np.uint64(32)) & mask
         while slots[slot] and band[slots[slot] - 1] != band[document]:
             slot = (slot + np.uint64(1)) & mask
         if not slots[slot]:
