@@ -6,7 +6,6 @@ from pathlib import Path
 
 project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
 extras = project["optional-dependencies"]
-for requirement in project["dependencies"] + extras["plot"] + extras["pandas"] + extras["dask"]:
+users = [extras[name] for name in ("plot", "pandas", "dask", "tables")]
+for requirement in sum(users, project["dependencies"]):
     print(re.sub(r"(\[.*\])?>=", "==", requirement))
-# Newer releases refuse the lowest NumPy, but do not declare that.
-print("pyarrow<18")

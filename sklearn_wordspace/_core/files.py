@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
+from zipfile import ZipFile
 
 import webencodings
 from xopen import xopen
@@ -20,6 +21,9 @@ COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 MAX_EXPANSION = 50
 EXEMPT_BYTES = 4 << 20
 _CHUNK_BYTES = 1 << 16
+
+#: The unfinished files of `writing`, for a signal handler to remove.
+drafts: set[Path] = set()
 
 
 class EncodingError(ValueError):
@@ -112,6 +116,29 @@ def reading(
             raise ValueError(f"Cannot read {name}. {error}") from error
 
 
+@contextmanager
+def refusing_damage(kind: str) -> Iterator[None]:
+    """Turn whatever a library raises for a file that it cannot parse into a ValueError."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise ValueError(f"It is damaged, or is not {kind} ({error!s:.200}).") from error
+
+
+def open_archive(data: bytes, kind: str) -> ZipFile:
+    """Open the zip archive that a `kind` of file is, unless it expands implausibly."""
+    with refusing_damage(kind):
+        archive = ZipFile(io.BytesIO(data))
+    # Markup repeats itself much more than numbers or prose do.
+    if sum(member.file_size for member in archive.infolist()) > 64 * EXEMPT_BYTES + (
+        MAX_EXPANSION * len(data)
+    ):
+        raise ValueError(f"It expands more than {MAX_EXPANSION} times, which is the limit.")
+    return archive
+
+
 def as_utf8(stream: BinaryIO, encoding: str, errors: str = "strict") -> BinaryIO:
     """Return the text in `stream` as UTF-8. A byte-order mark overrules `encoding`."""
 
@@ -153,6 +180,7 @@ def writing(path: FilePath) -> Iterator[BinaryIO]:
     if target.exists() and not target.is_file():
         raise ValueError(f"Cannot write {path}: it is a folder or a device. Name a file.")
     draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    drafts.add(draft)
     try:
         with open(draft, "xb") as file:
             if target.exists():
@@ -168,3 +196,4 @@ def writing(path: FilePath) -> Iterator[BinaryIO]:
         os.replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+        drafts.discard(draft)

@@ -13,6 +13,12 @@ def printable(text: object) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
+def flowing(text: str, length: int) -> str:
+    """Return the first `length` characters of `text` for a page, which has no use for controls."""
+    line = " ".join(text[:length].split())
+    return (line if line.isprintable() else _UNSAFE.sub("", line)) + "…" * (len(text) > length)
+
+
 def excerpt(text: str, width: int) -> str:
     """Return the start of `text` as one printable line of at most `width` terminal columns."""
     line = printable(" ".join(text.split(maxsplit=width)[:width])[: 4 * width])

@@ -6,9 +6,13 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .._core.checks import MAX_COMPONENTS
+from ..topics.clusterer import MAX_CLUSTERS
 from ..vectors.formats.dispatch import FORMATS
-from . import commands
+from . import topic_commands, word_commands
 from .demo import demo
+from .options import EMBEDDERS
+from .tables.dates import ORDERS
+from .tables.formats import INPUT_FORMATS
 
 
 class _Parser(ArgumentParser):
@@ -28,32 +32,49 @@ def make_parser() -> ArgumentParser:
         subparser.set_defaults(run=run)
         return subparser.add_argument
 
-    add = command(commands.cluster, "Group documents by topic, and print a label for each.")
+    add = command(topic_commands.cluster, "Find the topics of documents, and label each one.")
     _add_corpus(add)
-    add("-k", "--clusters", type=_whole(1), default=8, metavar="N", help="how many (default: 8)")
-    add("-o", "--output", metavar="FILE", help="write the labels here, and describe the clusters")
+    _add_results(add)
+    add(
+        "-k",
+        "--clusters",
+        type=_whole_or("auto", MAX_CLUSTERS),
+        default="auto",
+        metavar="N",
+        help="how many topics (default: auto, which chooses)",
+    )
+    add("--known-column", metavar="NAME", help="the column that names the topics of some rows")
+    add("--save", metavar="FILE", help="write the model here, for predict")
     _add_training(add)
 
-    add = command(commands.train, "Learn word vectors and save them.")
+    add = command(topic_commands.predict, "Label new documents with a saved model's topics.")
+    add("model", metavar="MODEL", help="a file from cluster --save")
+    _add_corpus(add)
+    _add_results(add)
+
+    add = command(word_commands.train, "Learn word vectors and save them.")
     _add_corpus(add)
     add("-o", "--output", metavar="FILE", required=True, help="the vector file to write")
     add("--format", choices=FORMATS, help="default: by the suffix (.txt, .vec, .bin or .npz)")
-    add("--window", type=_window, metavar="N", help='context words to each side, or "document"')
+    window = _whole_or("document")
+    add("--window", type=window, metavar="N", help='context words to each side, or "document"')
     _add_training(add)
 
-    add = command(commands.similar, "Print the words nearest to a word, or to a sum of words.")
+    add = command(word_commands.similar, "Print the words nearest to a word, or to a sum of words.")
     _add_vectors(add)
     add("words", nargs="+", metavar="WORD", help="the words to add up")
     add("--minus", help="words to subtract", metavar="WORD", **_several())
     add("-n", "--top", type=_whole(1), default=10, metavar="N", help="how many (default: 10)")
 
-    add = command(commands.evaluate, "Score word vectors on analogies or rated word pairs.")
+    add = command(word_commands.evaluate, "Score word vectors on analogies or rated word pairs.")
     _add_vectors(add)
     add("--analogies", help="four words to a line", metavar="FILE", **_several())
     add("--pairs", help="two words and a rating to a line", metavar="FILE", **_several())
     _add_encoding(add, "--encoding", "those files")
 
-    _add_model(command(demo, "Cluster SciPy's docstrings, and compare the result with TF-IDF's."))
+    add = command(demo, "Cluster SciPy's docstrings, and compare the result with TF-IDF's.")
+    _add_report(add)
+    _add_model(add)
     return parser
 
 
@@ -65,10 +86,30 @@ def _add_corpus(add: Callable[..., Any]) -> None:
     add(
         "input",
         metavar="INPUT",
-        help="a text file with a document on each line, plain or compressed; a folder with a "
-        "document in each file; or - for standard input",
+        help="a table (CSV, TSV, JSON Lines, xlsx or Parquet) or a text file with a document on "
+        "each line, plain or compressed; a folder with a document in each file; or - for "
+        "standard input",
     )
+    add("--text-column", metavar="NAME", help="default: the one that plainly holds the text")
+    add("--input-format", choices=INPUT_FORMATS, help="default: by the suffix and the contents")
+    add("--sheet", metavar="NAME", help="of an xlsx file (default: the one with the columns)")
     _add_encoding(add, "--encoding", "the input")
+
+
+def _add_results(add: Callable[..., Any]) -> None:
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write the table with its topics, or the labels, here, and describe the topics",
+    )
+    _add_report(add)
+    add("--date-column", metavar="NAME", help="the column of dates, for trends")
+    add("--date-order", choices=ORDERS, help="for dates such as 01/02/2024")
+
+
+def _add_report(add: Callable[..., Any]) -> None:
+    add("--report", metavar="FILE", help="write a web page about the topics here")
 
 
 def _add_vectors(add: Callable[..., Any]) -> None:
@@ -88,6 +129,7 @@ def _add_training(add: Callable[..., Any]) -> None:
         help="drop rarer words (default: by corpus size)",
     )
     add("--phrases", action="store_true", help="join collocations, as in new_york")
+    add("--segmented", action="store_true", help="the words are cut already: split at spaces only")
     size = _whole(1, MAX_COMPONENTS)
     add("--components", dest="n_components", type=size, metavar="N", help="the vectors' length")
     add("--jobs", dest="n_jobs", type=_whole(1), metavar="N", help="threads (default: all cores)")
@@ -95,7 +137,7 @@ def _add_training(add: Callable[..., Any]) -> None:
 
 
 def _add_model(add: Callable[..., Any]) -> None:
-    add("--embedder", choices=list(commands.EMBEDDERS), default="glove", help="default: glove")
+    add("--embedder", choices=list(EMBEDDERS), default="glove", help="default: glove")
     seed = _whole(0, 2**32 - 1)
     add("--seed", dest="random_state", type=seed, default=0, metavar="N", help="default: 0")
 
@@ -109,8 +151,8 @@ def _whole(low: int, high: int = 2**31 - 1) -> Callable[[str], int]:
     return parse
 
 
-def _window(text: str) -> int | str:
-    return text if text == "document" else _whole(1)(text)
+def _whole_or(word: str, high: int = 2**31 - 1) -> Callable[[str], int | str]:
+    return lambda text: text if text == word else _whole(1, high)(text)
 
 
 def _encoding(name: str) -> str:

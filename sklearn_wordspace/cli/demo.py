@@ -12,13 +12,16 @@ from ..datasets import load_docstrings
 from ..topics.clusterer import TopicClusterer
 from ..topics.describe import summarize
 from ..topics.description import word_list
-from .commands import cluster_topics
+from ..topics.fitted_pipeline import fit_clusters
+from .options import topic_model
+from .output import cell, check_outputs
 
 N_SEEDS = 5
 
 
 def demo(args: Namespace) -> None:
     """Cluster SciPy's docstrings, and print the clusters and how well they match subpackages."""
+    check_outputs([args.report], lambda path: False)
     docstrings = load_docstrings()
     texts, truth, n_clusters = docstrings.data, docstrings.target, len(docstrings.target_names)
     print(
@@ -26,10 +29,11 @@ def demo(args: Namespace) -> None:
         f"{scipy.__version__}, without their labels.\nThe first run also compiles the kernels.\n",
         flush=True,
     )
-    clustered, clusterer = cluster_topics(texts, n_clusters, args)
+    model = topic_model(n_clusters, args)
+    clustered = fit_clusters(model, texts)
     print("size  mostly from        top words")
-    clusters = summarize(clustered, n_words=6, n_documents=0, model=clusterer).clusters
-    for cluster in sorted(clusters, key=lambda cluster: -cluster.size):
+    description = summarize(clustered, n_words=6, n_documents=3, model=model[-1])
+    for cluster in description.clusters:
         counts = np.bincount(truth[clustered.labels == cluster.label])
         name, share = docstrings.target_names[counts.argmax()], counts.max() / cluster.size
         print(f"{cluster.size:4}  {name:11} {share:4.0%}   {word_list(cluster)}")
@@ -48,3 +52,6 @@ def demo(args: Namespace) -> None:
         )
         scores = [normalized_mutual_info_score(truth, labels) for labels in runs]
         print(f"  {name:10} mean {np.mean(scores):.3f}  ({min(scores):.3f} to {max(scores):.3f})")
+    if args.report is not None:
+        description.write_html(args.report, "Topics in SciPy's documentation")
+        print(f"\nOpen {cell(args.report)} in a browser.")

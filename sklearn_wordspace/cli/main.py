@@ -2,14 +2,17 @@
 
 import io
 import os
+import signal
 import sys
+import threading
 import warnings
 from argparse import ArgumentError
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from .._core.readable import printable
+from .._core.files import drafts
+from .messages import tell
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -17,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with _stopping_at_once(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             # Imported here, so that Ctrl-C during the slow imports is handled like any other.
             from .arguments import make_parser
@@ -36,6 +39,36 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+@contextmanager
+def _stopping_at_once() -> Iterator[None]:
+    """End the process from the handler of a signal.
+
+    An exception would not do: raised inside one of the compiler's callbacks, it is printed and
+    ignored.
+    """
+
+    def stop(number: int, frame: Any) -> None:
+        try:
+            for draft in list(drafts):
+                draft.unlink(missing_ok=True)
+            # Not through sys.stderr, which the interrupted code may be using.
+            os.write(2, b"wordspace: error: Interrupted.\n")
+        finally:
+            os._exit(128 + number)
+
+    names = ("SIGINT", "SIGTERM", "SIGHUP") * (
+        threading.current_thread() is threading.main_thread()
+    )
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    before = {number: signal.signal(number, stop) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
 def _explain(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return f"Out of memory. {str(error) or 'Use less text, or raise --min-count.'}"
@@ -43,12 +76,12 @@ def _explain(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     if isinstance(error, KeyError) and error.args:
         return str(error.args[0])
-    expected = isinstance(error, ValueError | OSError | RuntimeError)
+    expected = isinstance(error, ValueError | OSError | RuntimeError | ImportError)
     return str(error) if expected else f"{type(error).__name__}: {error}"
 
 
 def _fail(message: str, code: int) -> int:
-    _report("error", message)
+    tell(message, "error")
     try:
         print(end="", flush=True)
     except OSError:
@@ -59,10 +92,4 @@ def _fail(message: str, code: int) -> int:
 
 
 def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
-    _report("warning", str(message))
-
-
-def _report(kind: str, message: str) -> None:
-    if sys.stderr is not None:
-        with suppress(OSError):
-            print(f"wordspace: {kind}: {printable(' '.join(message.split()))}", file=sys.stderr)
+    tell(str(message), "warning")

@@ -1,16 +1,10 @@
-"""Writing results."""
+"""Checking where results will go, and keeping users' words harmless in them."""
 
 import os
-import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from .._core.readable import printable
-from .sources import Source
-
-
-def on_terminal() -> bool:
-    """Tell whether someone is there to see progress bars."""
-    return sys.stderr is not None and sys.stderr.isatty()
 
 
 def cell(text: str) -> str:
@@ -19,13 +13,21 @@ def cell(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(tuple('=+-@"＝＋－＠')) else text
 
 
-def check_output(path: str, source: Source) -> None:
+def check_outputs(paths: list[str | None], is_input: Callable[[Path], bool]) -> None:
     """Refuse, before any work is done, a path that cannot or must not be written."""
+    given = [path for path in paths if path is not None]
+    for path in given:
+        _check_output(path, is_input)
+    if len({Path(path).expanduser().resolve() for path in given}) < len(given):
+        raise ValueError(f"Two of {', '.join(given)} are one file. Give each a name of its own.")
+
+
+def _check_output(path: str, is_input: Callable[[Path], bool]) -> None:
     target = Path(path).expanduser()
     folder = target.resolve().parent
     if path == "-" or path.endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
         problem = "it is not a regular file. Name a file"
-    elif source.holds(target):
+    elif is_input(target):
         problem = "that would change the input. Choose another place"
     elif not folder.is_dir():
         problem = f"there is no folder {folder}. Create it first"

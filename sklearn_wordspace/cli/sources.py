@@ -1,29 +1,60 @@
-"""Reading documents from a file, a folder or standard input."""
+"""Reading documents from a table, a text file, a folder or standard input."""
 
 import io
 import math
 import os
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._core.files import EncodingError, as_text, reading
+from .._core.files import Contents, EncodingError, reading
+from .messages import listing, tell
+from .tables.columns import find_column, find_text
+from .tables.formats import BINARY_FORMATS, LINES, find_format, named_format, open_table
+from .tables.table import Request, Table, is_blank
+from .text_files import TextFile
 
 STDIN = "-"
+#: Each has an option, such as --text-column.
+COLUMN_ROLES = ("text", "date", "known")
+#: What Windows, macOS and Office leave in a folder without hiding it by name.
+_LITTER = re.compile(r"(?i)(eh)?thumbs\.db|desktop\.ini|__MACOSX|Icon\r|~\$.*").fullmatch
 
 
 class Source:
-    """The documents at a path: a file's lines, or a folder's files. Iterating streams them."""
+    """The documents at a path: a table's rows, a file's lines, or a folder's files.
 
-    def __init__(self, path: str, encoding: str) -> None:
-        self.path, self.encoding = path, encoding
+    Iterating streams them. With `keep`, a table is held for writing, and its other `columns` end up
+    in `cells`.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        encoding: str,
+        format: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        sheet: str | None = None,
+        keep: bool = True,
+    ) -> None:
+        self.path, self.format, self._columns = path, format, columns or {}
+        self._request = Request(encoding, list(self._columns.values()), sheet, keep)
         self.name = "standard input" if path == STDIN else path
+        self.title = self.name if path == STDIN else Path(path).resolve().name
         if path == STDIN and sys.stdin is None:
             raise ValueError("Standard input is closed. Name a file or a folder.")
         #: The relative paths of a folder's files, and None for any other source.
-        self.files = sorted(_files(path)) if path != STDIN and os.path.isdir(path) else None
+        self.files = _visible_files(path) if path != STDIN and os.path.isdir(path) else None
+        if self._columns and (self.files is not None or format == LINES):
+            option = f"--{next(iter(self._columns))}-column"
+            raise ValueError(f"{option} needs a table, but {self.name} is not read as one.")
+        self.table: Table | None = None
+        #: The number of each document's line or row.
+        self.numbers: list[int] = []
+        self.cells: dict[str, list[Any]] = {role: [] for role in self._columns if role != "text"}
 
     def __iter__(self) -> Iterator[str]:
         blank = True
@@ -47,35 +78,108 @@ class Source:
             return False
         return os.path.samestat(own, path.stat())
 
+    def check_output(self, path: str | None) -> None:
+        """Refuse a place that does not suit the table that was read."""
+        if self.table is None:
+            return
+        if path is None and self.format in BINARY_FORMATS:
+            raise ValueError(f"A table in the format {self.format} needs a file. Give -o FILE.")
+        formats = {self.format, (path and named_format(path)) or self.format}
+        if len(formats) > 1 and formats != {"csv", "tsv"}:
+            raise ValueError(
+                f"Cannot write {path}: a table comes back in its own format. End the name in "
+                f".{self.format}."
+            )
+
+    def keys(self) -> Sequence[str]:
+        """Return what a reader can find each document by."""
+        return self.files or _Numbered(self.table.unit if self.table else "line", self.numbers)
+
     def _documents(self) -> Iterator[str]:
-        if self.files is None:
-            source = sys.stdin.buffer if self.path == STDIN else self.path
-            yield from _lines(source, self.name, self.encoding)
+        encoding = self._request.encoding
         for name in self.files or ():
-            yield "\n".join(_lines(os.path.join(self.path, name), name, self.encoding))
+            with _opened(os.path.join(self.path, name), name) as contents:
+                yield "\n".join(line.rstrip("\r\n") for line in TextFile(contents, encoding))
+        if self.files is not None:
+            return
+        with _opened(sys.stdin.buffer if self.path == STDIN else self.path, self.name) as contents:
+            self.format = self.format or find_format(contents, self.path, self._request)
+            if self.format != LINES:
+                self.table = open_table(contents, self.format, self._request)
+                yield from self._rows(self.table)
+                return
+            for number, line in enumerate(TextFile(contents, encoding), 1):
+                if self._request.keep:
+                    self.numbers.append(number)
+                yield line.rstrip("\r\n")
+
+    def _rows(self, table: Table) -> Iterator[str]:
+        places = {
+            role: find_column(table, name, f"--{role}-column")
+            for role, name in self._columns.items()
+        }
+        others = [places[role] for role in self.cells]
+        text = places["text"] if "text" in places else find_text(table, others)
+        kept = list(enumerate(self.cells.values(), 1))
+        for number, cells in table.read([text, *others]):
+            if self._request.keep:
+                self.numbers.append(number)
+                for place, column in kept:
+                    column.append(cells[place])
+            yield cells[0] if isinstance(cells[0], str) else _as_text(cells[0], table, number)
 
 
-def _files(folder: str, prefix: str = "") -> Iterator[str]:
-    """Yield the files at any depth, except hidden ones, which tools leave behind."""
+class _Numbered(Sequence[str]):
+    """Keys such as "line 7", made only for the few documents that are shown."""
+
+    def __init__(self, unit: str, numbers: list[int]) -> None:
+        self._unit, self._numbers = unit, numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, row: Any) -> Any:
+        return f"{self._unit} {self._numbers[row]}"
+
+
+def _as_text(cell: Any, table: Table, number: int) -> str:
+    if isinstance(cell, list) and all(isinstance(part, str) for part in cell):
+        return " ".join(cell)
+    if isinstance(cell, list | dict | bytes):
+        raise ValueError(
+            f"On {table.unit} {number:,}, the column of text holds {cell!r:.60}, which is not "
+            "text. Name another with --text-column."
+        )
+    return "" if is_blank(cell) else str(cell)
+
+
+def _visible_files(folder: str) -> list[str]:
+    litter: list[str] = []
+    files = sorted(_files(folder, "", litter))
+    if litter:
+        tell(f"Leaving out what the system put in the folder: {listing(sorted(litter))}.")
+    return files
+
+
+def _files(folder: str, prefix: str, litter: list[str]) -> Iterator[str]:
+    """Yield the files at any depth, except hidden ones and `litter`, which tools leave behind."""
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.name.startswith("."):
                 continue
-            if entry.is_dir(follow_symlinks=False):
-                yield from _files(entry.path, f"{prefix}{entry.name}/")
+            if _LITTER(entry.name):
+                litter.append(prefix + entry.name)
+            elif entry.is_dir(follow_symlinks=False):
+                yield from _files(entry.path, f"{prefix}{entry.name}/", litter)
             elif entry.is_file():
                 yield prefix + entry.name
 
 
-def _lines(source: Any, name: str, encoding: str) -> Iterator[str]:
-    """Yield the lines of a file or a stream; only LF, CRLF and CR end one."""
+@contextmanager
+def _opened(source: Any, name: str) -> Iterator[Contents]:
     # Text is streamed, and logs compress very well, so there is no limit on expansion.
     with naming_encoding("--encoding"), reading(source, math.inf, name) as contents:
-        for number, line in enumerate(as_text(contents, encoding), 1):
-            # UTF-16 and binary data can be valid UTF-8, but are full of NULs, which text is not.
-            if "\0" in line:
-                raise EncodingError(f"Line {number:,} has a NUL character.")
-            yield line.removeprefix("\ufeff").removesuffix("\n")
+        yield contents
 
 
 @contextmanager

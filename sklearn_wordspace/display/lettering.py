@@ -14,6 +14,7 @@ _RADII = (0, 5, 10, 16, 24, 34, 46, 60, 80, 105)
 #: A label further than this from its point gets a line to it.
 _NEAR = 8.0
 _ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
+_DIRECTIONS = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
 #: Where a line is tested for running through a label.
 _ALONG = np.linspace(0.1, 1, 10)[:, None]
 
@@ -74,46 +75,63 @@ def place_labels(
     root.draw_without_rendering()
     per_point = root.dpi / 72
     anchors = ax.transData.transform(points) / per_point
-    frame = ax.get_window_extent().get_points() / per_point
-    taken = np.stack([anchors - 1, anchors + 1], axis=1)[: len(anchors) if beside else 0]
+    page = _Page(ax.get_window_extent().get_points() / per_point)
+    for anchor in anchors if beside else ():
+        page.cover(anchor, np.ones(2))
+    renderer = root.canvas.get_renderer() if hasattr(root.canvas, "get_renderer") else None
     labels = []
     for point, anchor, text in zip(points, anchors, texts, strict=True):
         label = ax.annotate(text, point, (0, 0), textcoords="offset points", **style)
         label.set_in_layout(False)
-        half = label.get_window_extent().size / per_point / 2 + _MARGIN
-        offset = _free_offset(anchor, half, taken, frame, beside)
+        half = label.get_window_extent(renderer).size / per_point / 2 + _MARGIN
+        offset = page.free_offset(anchor, half, beside)
         label.set_position(offset)
-        taken = np.concatenate([taken, [[anchor + offset - half, anchor + offset + half]]])
+        page.cover(anchor + offset, half, is_label=True)
         edge = _nearest_edge(offset, half)
         if np.hypot(*edge) > (_NEAR if beside else 0):
             line = {"arrowstyle": "-", "color": "0.5", "lw": 0.6, "shrinkA": 0, "shrinkB": 2}
             leader = ax.annotate("", point, edge, textcoords="offset points", arrowprops=line)
             leader.set(in_layout=False, zorder=label.get_zorder() - 0.1, usetex=False)
-            trail = anchor + _ALONG * edge
-            taken = np.concatenate([taken, np.stack([trail - 1, trail + 1], axis=1)])
+            for spot in anchor + _ALONG * edge:
+                page.cover(spot, np.ones(2))
         labels.append(label)
     return labels
 
 
-def _free_offset(
-    anchor: np.ndarray, half: np.ndarray, taken: np.ndarray, frame: np.ndarray, beside: bool
-) -> np.ndarray:
-    """Return the first offset at which a box covers the least of `taken` and stays in `frame`."""
-    directions = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
-    clearance = (half + 2) * directions / np.abs(directions).max(axis=1, keepdims=True)
-    offsets = np.concatenate([radius * directions + beside * clearance for radius in _RADII])
-    low, high = anchor + offsets - half, anchor + offsets + half
+class _Page:
+    """What is covered, in cells of a point, so that a label costs the same however many came first.
 
-    def overlap(boxes: np.ndarray) -> np.ndarray:
-        sides = np.minimum(high[:, None], boxes[:, 1]) - np.maximum(low[:, None], boxes[:, 0])
-        return sides.clip(0).prod(axis=2).sum(axis=1)
+    All that is outside the `frame` counts as covered.
+    """
 
-    hidden = overlap(taken) + 4 * half.prod() - overlap(frame[None])
-    trails = (anchor + _ALONG * _nearest_edge(offsets, half)[:, None])[:, :, None]
-    # Dots are smaller than any label's margins, and a line may pass over them.
-    texts = taken[(taken[:, 1] - taken[:, 0]).min(axis=1) > 2 * _MARGIN]
-    crossed = ((texts[:, 0] < trails) & (trails < texts[:, 1])).all(axis=3).any(axis=(1, 2))
-    return offsets[np.lexsort((crossed & beside, hidden.round(3)))[0]]
+    def __init__(self, frame: np.ndarray) -> None:
+        self.corner, self.size = frame[0], np.ceil(frame[1] - frame[0]).astype(int)
+        self.covered = np.zeros(self.size, np.int32)
+        self.lettered = np.zeros(self.size + 1, bool)
+
+    def _cells(self, spots: np.ndarray) -> np.ndarray:
+        return np.clip(np.rint(spots - self.corner), 0, self.size).astype(int)
+
+    def cover(self, centre: np.ndarray, half: np.ndarray, is_label: bool = False) -> None:
+        box = tuple(map(slice, *self._cells(np.array([centre - half, centre + half]))))
+        self.covered[box] += 1
+        self.lettered[box] |= is_label
+
+    def free_offset(self, anchor: np.ndarray, half: np.ndarray, beside: bool) -> np.ndarray:
+        """Return the first offset that leaves a box least covered, and its line clear."""
+        clearance = (half + 2) * _DIRECTIONS / np.abs(_DIRECTIONS).max(axis=1, keepdims=True)
+        offsets = np.concatenate([radius * _DIRECTIONS + beside * clearance for radius in _RADII])
+        low, high = anchor + offsets - half, anchor + offsets + half
+        outside = (self.corner - low).clip(0) + (high - self.corner - self.size).clip(0)
+        low, high = self._cells(low), self._cells(high)
+        first, last = low.min(axis=0), high.max(axis=0)
+        near = self.covered[tuple(map(slice, first, last))]
+        sums = np.pad(near.cumsum(axis=0).cumsum(axis=1), (1, 0))
+        (left, bottom), (right, top) = (low - first).T, (high - first).T
+        hidden = sums[right, top] - sums[left, top] - sums[right, bottom] + sums[left, bottom]
+        trails = self._cells(anchor + _ALONG * _nearest_edge(offsets, half)[:, None])
+        crossed = self.lettered[trails[..., 0], trails[..., 1]].any(axis=1)
+        return offsets[np.lexsort((crossed & beside, hidden + outside @ (2 * half[::-1])))[0]]
 
 
 def _nearest_edge(offsets: np.ndarray, half: np.ndarray) -> np.ndarray:

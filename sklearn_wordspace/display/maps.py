@@ -1,5 +1,7 @@
 """Two-dimensional maps of clusters and of words."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
@@ -11,23 +13,33 @@ from sklearn.utils import check_random_state
 from .._core.checks import check_integer, refuse
 from .._core.extras import import_extra
 from .._core.readable import excerpt
+from ..topics.clusterer import NO_TOPIC
 from ..topics.describe import group_documents
 from ..topics.fitted_pipeline import read_clusters
 from ..topics.keywords import WordFinder
+from ..topics.sample import fair_order
 from ..vectors.neighbours import unit_rows
 from ..vectors.word_vectors import WordVectors
 from .canvas import axes, fitted_attribute
-from .lettering import place_labels
+from .layout import label_spot, principal_plane
+from .lettering import literal_style, place_labels
 
 _MAP_SIZE = (9, 7)
 #: t-SNE needs more points than neighbours to look at; fewer are drawn by PCA.
 _LEAST_FOR_TSNE = 50
+#: More clusters get only their label on the map, and their name in a key beside it.
+_MOST_NAMED = 20
+_KEY_ROWS, _KEY_COLUMNS = 42, 3
+#: A word map grows from so many words on, up to three times its width.
+_ROOMY_WORDS = 80
+_GREY = (0.75, 0.75, 0.75)
 
 
 class ClusterMapDisplay:
     """A map of documents, coloured by cluster, with a name on each cluster.
 
-    Make one with `from_estimator`. It needs the "plot" extra.
+    Documents labelled -1 are grey, and have no name. With more than 20 clusters, the names stand in
+    a key beside the map. Make one with `from_estimator`. It needs the "plot" extra.
 
     Parameters
     ----------
@@ -43,7 +55,7 @@ class ClusterMapDisplay:
     figure_ : matplotlib Figure
     scatter_ : matplotlib PathCollection
     texts_ : list of matplotlib Annotation
-        The names, from the largest cluster to the smallest.
+        The names, or with a key the labels, from the largest cluster to the smallest.
 
     Examples
     --------
@@ -99,11 +111,7 @@ class ClusterMapDisplay:
         groups = group_documents(clustered, finder)
         if not groups:
             raise ValueError("No document has a known word. Check the language of the documents.")
-        share = max_documents / sum(len(rows) for rows in groups.values())
-        drawn = [
-            random.permutation(rows)[: max(1, round(share * len(rows)))] for rows in groups.values()
-        ]
-        rows = np.sort(np.concatenate(drawn))
+        rows = np.sort(fair_order([*groups.values()], random)[: max(max_documents, len(groups))])
         names = {
             label: f"{label}: {', '.join(words)}" if words else str(label)
             for label, (_, words) in zip(
@@ -117,21 +125,31 @@ class ClusterMapDisplay:
 
     def plot(self, ax: Any = None, **scatter_options: Any) -> Self:
         """Draw the map on `ax` or a new figure; `scatter_options` go to ``Axes.scatter``."""
-        labels, groups = np.unique(np.asarray(self.labels), return_inverse=True)
-        points = _check_coordinates(self.coordinates, len(groups), "labels")
-        colours = _colours(len(labels))
+        given = np.asarray(self.labels, object).tolist()
+        points = _check_coordinates(self.coordinates, len(given), "labels")
+        labels = [label for label, _ in Counter(given).most_common() if label != NO_TOPIC]
+        places = {label: place for place, label in enumerate(labels)}
+        groups = np.array([places.get(label, -1) for label in given])
+        colours = np.r_[_colours(len(labels)), [_GREY]]
         size = float(np.clip(20_000 / len(points), 6, 40))
         style = {"s": size, "c": colours[groups], "alpha": 0.7, "linewidths": 0}
+        names = [excerpt(str((self.names or {}).get(label, label)), 45) for label in labels]
+        keyed = len(labels) > _MOST_NAMED
+        n_columns = keyed * min(math.ceil(len(labels) / _KEY_ROWS), _KEY_COLUMNS)
+        ax = axes(ax, (_MAP_SIZE[0] + 2.6 * n_columns, _MAP_SIZE[1] + keyed))
         self.ax_, self.figure_, self.scatter_ = _scatter(ax, points, style, scatter_options)
-        order = np.argsort(-np.bincount(groups), kind="stable")
-        centres = np.array([_densest(points[groups == group]) for group in order])
-        names = [(self.names or {}).get(label, label) for label in labels[order].tolist()]
-        texts = [excerpt(str(name), 45) for name in names]
         box = {"boxstyle": "round,pad=0.18", "facecolor": "white", "alpha": 0.88, "linewidth": 1.4}
-        self.texts_ = place_labels(
-            self.ax_, centres, texts, beside=False, fontsize="small", color="black", bbox=box
-        )
-        for text, colour in zip(self.texts_, colours[order], strict=True):
+        lettering: dict[str, Any] = {"fontsize": "small", "bbox": box}
+        if keyed:
+            short = all(len(str(label)) <= 4 for label in labels)
+            tags = list(map(str, labels if short else range(1, len(labels) + 1)))
+            _add_key(ax, tags, names, colours, n_columns)
+            halo = import_extra("matplotlib.patheffects", "plot").withStroke
+            names, lettering = tags, {"fontsize": "x-small"}
+            lettering["path_effects"] = [halo(linewidth=2, foreground="white")]
+        centres = np.reshape([label_spot(points[groups == at]) for at in places.values()], (-1, 2))
+        self.texts_ = place_labels(ax, centres, names, beside=False, color="black", **lettering)
+        for text, colour in zip([] if keyed else self.texts_, colours, strict=False):
             text.get_bbox_patch().set_edgecolor(colour)
         return self
 
@@ -175,7 +193,7 @@ class WordMapDisplay:
         ----------
         estimator : WordVectors, a fitted embedder, or a pipeline or search that holds one
         words : iterable of str
-            Each must have a vector. A few dozen stay readable.
+            Each must have a vector. A new figure grows with their number.
         reducer : transformer, default=None
             What takes the unit vectors to two columns. By default PCA, which keeps analogies
             parallel.
@@ -192,6 +210,8 @@ class WordMapDisplay:
     def plot(self, ax: Any = None, **scatter_options: Any) -> Self:
         """Draw the map on `ax` or a new figure; `scatter_options` go to ``Axes.scatter``."""
         points = _check_coordinates(self.coordinates, len(self.words), "words")
+        room = np.clip(math.sqrt(len(points) / _ROOMY_WORDS), 1, 3)
+        ax = axes(ax, (room * _MAP_SIZE[0], room * _MAP_SIZE[1]))
         self.ax_, self.figure_, self.scatter_ = _scatter(ax, points, {"s": 16}, scatter_options)
         texts = [excerpt(word, 30) for word in self.words]
         self.texts_ = place_labels(self.ax_, points, texts, beside=True)
@@ -213,9 +233,7 @@ def _flatten(features: np.ndarray, reducer: Any) -> np.ndarray:
     """Return the two columns that `reducer` gives, or the first two principal components."""
     if reducer is not None:
         return np.asarray(clone(reducer).fit_transform(features))[:, :2]
-    # scikit-learn's PCA refuses one point or one feature, and both are fair things to draw.
-    left, spreads, _ = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)
-    return np.pad(left[:, :2] * spreads[:2], ((0, 0), (0, 1)))[:, :2]
+    return principal_plane(features)
 
 
 def _check_coordinates(coordinates: ArrayLike, n_points: int, what: str) -> np.ndarray:
@@ -232,7 +250,6 @@ def _scatter(
     ax: Any, points: np.ndarray, style: dict[str, Any], options: dict[str, Any]
 ) -> tuple[Any, Any, Any]:
     """Draw points on axes without ticks, since only the distances on a map mean anything."""
-    ax = axes(ax, _MAP_SIZE)
     # matplotlib refuses a property that is given under two of its names.
     aliases = {"color": "c", "lw": "linewidths", "linewidth": "linewidths"}
     replaced = {aliases.get(name) for name in options}
@@ -243,15 +260,31 @@ def _scatter(
     return ax, ax.figure, scatter
 
 
-def _densest(points: np.ndarray) -> np.ndarray:
-    """Return the point with the closest company; the mean may lie between a cluster's islands."""
-    points = points[:: 1 + len(points) // 500]
-    distances = np.linalg.norm(points[:, None] - points, axis=2)
-    return points[np.sort(distances)[:, : 2 + len(points) // 3].sum(axis=1).argmin()]
+def _add_key(
+    ax: Any, tags: list[str], names: list[str], colours: np.ndarray, n_columns: int
+) -> None:
+    """List the largest clusters beside the map, as many as fit."""
+    line = import_extra("matplotlib.lines", "plot").Line2D
+    shown = sorted(range(len(tags))[: _KEY_ROWS * n_columns], key=lambda at: tags[at].zfill(4))
+    texts = [f"{tags[at]}: {names[at].removeprefix(f'{tags[at]}: ')}" for at in shown]
+    dots = [line([], [], marker="o", linestyle="", color=colours[at]) for at in shown]
+    key = ax.legend(
+        dots,
+        [""] * len(texts),
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        ncols=n_columns,
+        fontsize="x-small",
+        frameon=False,
+        handlelength=1,
+    )
+    style = literal_style(texts)
+    for entry, text in zip(key.get_texts(), texts, strict=True):
+        entry.set(text=text, **style)
 
 
 def _colours(n_colours: int) -> np.ndarray:
-    """Return colours, the strongest first. They repeat after 40."""
+    """Return colours, the strongest first, and no grey. They repeat after 38."""
     maps = import_extra("matplotlib", "plot").colormaps
-    paired = maps["tab20"].colors
+    paired = [colour for colour in maps["tab20"].colors if len(set(colour)) > 1]
     return np.resize([*paired[::2], *paired[1::2], *maps["tab20b"].colors], (n_colours, 3))

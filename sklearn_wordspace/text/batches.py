@@ -92,12 +92,17 @@ class Batches:
 
     @cached_property
     def originals(self) -> np.ndarray | None:
-        """Which documents are no copy of an earlier one; None if all are, or if all count."""
+        """Which documents have a token and are no copy; None if all, or if all count."""
         if self.copies is None or len(self) < 2:
             return None
         fingerprints = document_sketches if self.copies == "near" else document_hashes
+        originals = self.find_originals(fingerprints)
+        return None if originals.all() or not originals.any() else originals
+
+    def find_originals(self, fingerprints: Callable[[Batch], np.ndarray]) -> np.ndarray:
+        """Return which documents have a token, and other `fingerprints` than all before them."""
         originals = find_originals(self.gather(partial(fingerprints)))
-        return None if originals.all() else originals
+        return originals & self.gather(partial(_has_tokens))
 
     @cached_property
     def _without_copies(self) -> "Batches | None":
@@ -168,6 +173,10 @@ class Batches:
 
 def _select(batch: Batch, kept: np.ndarray) -> Batch:
     return batch._replace(stream=batch.stream.select(kept))
+
+
+def _has_tokens(batch: Batch) -> np.ndarray:
+    return batch.stream.lengths > 0
 
 
 def _coverage(batch: Batch, vocabulary: Mapping[str, int]) -> np.ndarray:

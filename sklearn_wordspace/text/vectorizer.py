@@ -98,7 +98,7 @@ class CooccurrenceVectorizer(TextStep):
     boilerplate_share_ : float
         The share of the training tokens that was dropped as boilerplate.
     n_copies_ : int
-        How many training documents were left out of learning as copies.
+        How many training documents were left out of learning, as copies or as empty.
     text_rules_ : dict
         The tokenizing settings; its ``"phrases"`` maps a first word to the words that it joins.
 

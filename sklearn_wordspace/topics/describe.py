@@ -1,6 +1,6 @@
 """Saying what each cluster is about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from .description import Cluster, ClusterDescription, Theme
 from .fitted_pipeline import Clustered, flat_steps, read_clusters
 from .keywords import WordFinder
 from .naming import name_clusters
+from .sample import draw_sample, text_of
 from .themes import count_themes, cut_themes, link_topics
 from .trends import check_dates, find_trends
 
@@ -47,14 +48,15 @@ def describe_clusters(
         The training documents or any others. They are read once.
     labels : array-like of shape (len(documents),), default=None
         Each document's cluster, in place of the pipeline's prediction. For a clusterer without
-        ``predict``, pass its ``labels_`` along with the training documents.
+        ``predict``, pass its ``labels_`` along with the training documents. A missing one is -1.
     dates : array-like of shape (len(documents),), default=None
         Dates, datetimes or ISO strings, of which some may be missing. They add each cluster's
         share over time, and which are growing.
     n_words : int, default=10
         The most words and keywords for a cluster.
     n_documents : int, default=3
-        The most typical documents for a cluster.
+        The most typical documents for a cluster. With 0, the description and its report hold no
+        document at all.
     n_themes : int or "auto", default="auto"
         ``"auto"`` is the root of the number of clusters, rounded up.
 
@@ -102,10 +104,8 @@ def group_documents(
 
     With the `model` that gave the labels, empty clusters are there too, and -1 is not.
     """
-    known = np.flatnonzero(np.diff(finder.term_counts.indptr))
+    known = np.flatnonzero(finder.known)
     labels = clustered.labels[known]
-    if any(label is None or (label == label) is not True for label in set(labels.tolist())):
-        raise ValueError("labels has missing values. Give those documents a label of their own.")
     names = set(labels.tolist()) - ({NO_TOPIC} if model is not None else set())
     ordered = sorted({*names, *_possible_labels(model)}, key=lambda x: (isinstance(x, str), x))
     return {name: known[labels == name] for name in ordered}
@@ -119,6 +119,7 @@ def summarize(
     model: Any = None,
     dates: ArrayLike | None = None,
     n_themes: int | str = "auto",
+    given_names: Mapping[Any, str] | None = None,
 ) -> ClusterDescription:
     """Describe documents that `model`, if any, has clustered; `keys` names them for the reader."""
     finder = WordFinder(clustered.embedded)
@@ -129,7 +130,7 @@ def summarize(
     documents = [item for chunk in read_chunks(clustered.documents) for item in chunk.documents]
     keys = range(len(documents)) if keys is None else keys
     found = finder.find(list(groups.values()), max(n_words, _NAME_WORDS))
-    names = name_clusters(groups, [words.keywords for words in found])
+    names = name_clusters(groups, [words.keywords for words in found], given=given_names)
     clusters = []
     for (label, rows), (words, keywords), name in zip(groups.items(), found, names, strict=True):
         typical = _typical(clustered.features, documents, rows, n_documents)
@@ -140,7 +141,7 @@ def summarize(
             Cluster(label, len(rows), words[:n_words], *examples, name, keywords[:n_words])
         )
     everything = np.arange(len(documents))
-    unknown = everything[np.diff(finder.term_counts.indptr) == 0].tolist()
+    unknown = everything[~finder.known].tolist()
     unassigned = np.delete(everything, np.concatenate([everything[:0], *topics.values()])).tolist()
     description = ClusterDescription(
         tuple(clusters),
@@ -149,6 +150,10 @@ def summarize(
         themes=_themes(clustered.features, finder, topics, model, n_themes, n_words),
         unassigned_positions=tuple(unassigned),
         unassigned_keys=tuple(keys[row] for row in unassigned),
+        boilerplate_share=clustered.boilerplate_share,
+        sample=draw_sample(
+            [*groups.values()], clustered.features, documents if n_documents else None, keys
+        ),
     )
     if dates is None:
         return description
@@ -219,8 +224,7 @@ def _typical(
         for row in rows[np.argsort(distances, kind="stable")].tolist():
             if len(found) == limit:
                 break
-            document = documents[row]
-            found.setdefault(document if isinstance(document, str) else " ".join(document), row)
+            found.setdefault(text_of(documents[row]), row)
     return found
 
 

@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from html import escape
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.extras import import_extra
+from .._core.files import FilePath
 from .._core.readable import excerpt, printable
+from .sample import DocumentSample
 
 _LINE_WIDTH = 100
 _CELL_WIDTH = 200
 _KEYS_SHOWN = 5
-#: Fewer clusters are taken in at a glance, and are printed without their themes.
-_LEAST_FOR_THEMES = 8
+#: Fewer clusters are taken in at a glance, and are shown without their themes.
+LEAST_FOR_THEMES = 8
 
 
 class Cluster(NamedTuple):
@@ -49,7 +52,7 @@ class Theme(NamedTuple):
 class ClusterDescription:
     """The clusters' names, keywords and typical documents; what :func:`describe_clusters` returns.
 
-    Print it, let a notebook show it, or call `to_frame`.
+    Print it, let a notebook show it, or call `to_frame` or `write_html`.
 
     Attributes
     ----------
@@ -71,6 +74,8 @@ class ClusterDescription:
         With dates, where each hour, day, week, month, quarter or year starts.
     growing : tuple
         With dates, the labels of the clusters that grew by more than chance, the fastest first.
+    boilerplate_share : float or None
+        The vectorizer's ``boilerplate_share_``, if the pipeline has one.
     """
 
     clusters: tuple[Cluster, ...]
@@ -81,6 +86,18 @@ class ClusterDescription:
     unassigned_keys: tuple[Any, ...] = ()
     periods: tuple[date, ...] = ()
     growing: tuple[Any, ...] = ()
+    boilerplate_share: float | None = None
+    #: For the report alone.
+    sample: DocumentSample | None = field(default=None, compare=False)
+
+    def write_html(self, path: FilePath, title: str = "Topics") -> None:
+        """Write a report: one web page with the themes, topics, a map, trends and a search box.
+
+        It opens offline and makes no request. It holds the text of up to 20,000 documents, unless
+        they were described with ``n_documents=0``.
+        """
+        # The one import of a later layer, which is made only when it is called for.
+        import_module("sklearn_wordspace.display.report.page").write_report(self, path, title)
 
     def to_frame(self) -> Any:
         """Return a pandas DataFrame with a row for each cluster, indexed by its label."""
@@ -132,7 +149,7 @@ class ClusterDescription:
             f"Theme {theme.label}: {theme.name} ({_count(theme.size)}, in cluster"
             f"{'s' * (len(theme.clusters) > 1)} {', '.join(map(printable, theme.clusters))})"
             for theme in self.themes
-            if len(self.clusters) >= _LEAST_FOR_THEMES
+            if len(self.clusters) >= LEAST_FOR_THEMES
         ]
         by_label = {cluster.label: cluster for cluster in self.clusters}
         growing = [_growth(by_label[label]) for label in self.growing]

@@ -1,4 +1,4 @@
-"""Running documents through a fitted pipeline once, keeping what each stage made of them."""
+"""Running documents through a pipeline once, keeping what each stage made of them."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from ..documents.embedded_corpus import EmbeddedCorpus
 from ..text.corpus import Corpus
+from .clusterer import NO_TOPIC
 
 
 class Clustered(NamedTuple):
@@ -22,6 +23,8 @@ class Clustered(NamedTuple):
     labels: np.ndarray
     #: What was tokenized, which earlier steps may have cleaned or picked from a table.
     documents: Any
+    #: The share of the training tokens that was dropped as boilerplate, if any was looked for.
+    boilerplate_share: float | None = None
 
 
 def flat_steps(pipeline: Any) -> list[Any]:
@@ -43,6 +46,26 @@ def run_steps(steps: list[Any], documents: Any) -> tuple[EmbeddedCorpus | None, 
         data = step.transform(data)
         embedded = data if isinstance(data, EmbeddedCorpus) else embedded
     return embedded, data, documents
+
+
+def fit_clusters(pipeline: Pipeline, documents: list[str], known_labels: Any = None) -> Clustered:
+    """Fit the four steps of a topic pipeline, and return what they made of its `documents`."""
+    vectorizer, embedder, pooler, clusterer = pipeline
+    embedded = embedder.fit_transform(vectorizer.fit_transform(documents))
+    features = pooler.fit_transform(embedded)
+    n_known = np.count_nonzero(embedded.coverage)
+    if clusterer.n_clusters != "auto" and n_known < clusterer.n_clusters:
+        raise ValueError(
+            f"Only {n_known:,} document(s) have a known word, too few for "
+            f"{clusterer.n_clusters:,} topics. Ask for fewer, or check that this is the text."
+        )
+    labels = clusterer.fit_predict(features, known_labels=known_labels)
+    return Clustered(embedded, features, labels, documents, _boilerplate_share([vectorizer]))
+
+
+def _boilerplate_share(steps: list[Any]) -> float | None:
+    shares = (step.boilerplate_share_ for step in steps if hasattr(step, "boilerplate_share_"))
+    return next(shares, None)
 
 
 def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None) -> Clustered:
@@ -69,11 +92,15 @@ def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None
         )
     given = clusterer.predict(data) if labels is None else labels
     labels = np.asarray(given)
-    if labels.dtype.kind == "U":  # NumPy would make strings of any -1 or NaN among names.
+    # NumPy would make strings of any -1 or NaN among names, and floats of pandas's whole numbers.
+    if labels.dtype.kind in "Uf":
         labels = np.asarray(given, object)
     if labels.shape != (len(embedded),):
         raise ValueError(
             f"labels must hold one label for each of the {len(embedded):,} documents, but its "
             f"shape is {labels.shape}. Pass the documents that the labels belong to."
         )
-    return Clustered(embedded, np.asarray(data), labels, documents)
+    if labels.dtype == object:
+        missing = [label is None or str(label == label) != "True" for label in labels.tolist()]
+        labels = np.where(missing, NO_TOPIC, labels)
+    return Clustered(embedded, np.asarray(data), labels, documents, _boilerplate_share(steps))

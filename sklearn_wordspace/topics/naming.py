@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from operator import eq
 from typing import Any
@@ -126,18 +126,26 @@ def _varied(keywords: Sequence[str]) -> list[str]:
 
 
 def name_clusters(
-    labels: Iterable[Any], keywords: Iterable[Sequence[str]], kind: str = "Topic"
+    labels: Iterable[Any],
+    keywords: Iterable[Sequence[str]],
+    kind: str = "Topic",
+    given: Mapping[Any, str] | None = None,
 ) -> list[str]:
-    """Return a short name for each cluster, from its first keywords. No two are alike."""
-    names: dict[frozenset[str], str] = {}
+    """Name each cluster by its first keywords, unless a name is `given`. No two are alike."""
+    given, names = given or {}, []
+    taken = {frozenset(name.split(", ")) for name in given.values()}
     for label, words in zip(labels, keywords, strict=True):
+        if label in given:
+            names.append(given[label])
+            continue
         words = [excerpt(word, _NAME_WIDTH) for word in _varied(words)]
         count = max((n for n in (2, 3) if len(", ".join(words[:n])) <= _NAME_WIDTH), default=1)
         # If the name is taken, its last keyword gives way to a later one, and then to the label.
         choices = [words[:count], *([*words[: max(count - 1, 1)], word] for word in words[count:])]
-        parts = next((c for c in choices if c and frozenset(c) not in names), None)
+        parts = next((c for c in choices if c and frozenset(c) not in taken), None)
         parts = parts or [f"{words[0] if words else kind} {excerpt(str(label), _NAME_WIDTH)}"]
-        while frozenset(parts) in names:
+        while frozenset(parts) in taken:
             parts = [f"{parts[0]}'"]
-        names[frozenset(parts)] = ", ".join(parts)
-    return list(names.values())
+        taken.add(frozenset(parts))
+        names.append(", ".join(parts))
+    return names

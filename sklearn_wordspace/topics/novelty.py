@@ -6,6 +6,7 @@ import numpy as np
 
 from .._core.runner import is_dask
 from .._core.threads import serial_blas
+from ..documents.embedded_corpus import EmbeddedCorpus
 from .blocks import Blocks, best_cosines, directions
 from .fitted_pipeline import flat_steps, run_steps
 
@@ -40,6 +41,11 @@ def novelty_scores(model: Any, documents: Any) -> np.ndarray:
             "model must be a fitted Pipeline with an embedder among its steps and a clusterer with "
             "cluster_centers_ at its end, such as topic_pipeline()."
         )
+    return score_novelty(embedded, features, clusterer)
+
+
+def score_novelty(embedded: EmbeddedCorpus, features: Any, clusterer: Any) -> np.ndarray:
+    """Return `novelty_scores`, given what the model's steps made of the documents."""
     parts = getattr(clusterer, "subcluster_centers_", clusterer.cluster_centers_[:0])
     centres = directions(np.r_[clusterer.cluster_centers_, parts])[0]
     blocks = Blocks(features if is_dask(features) else np.asarray(features), embedded.threads)

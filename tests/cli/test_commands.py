@@ -1,6 +1,7 @@
 import io
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -25,29 +26,6 @@ def files(tmp_path, monkeypatch):
     words = ["man", "woman", "king", "queen", "=1+1\t\x1b", "猫"]
     matrix = [[4, 0, 0], [0, 4, 0], [4, 0, 3], [0, 4, 3], [0, 0, -1], [-1, 0, 0]]
     WordVectors(words, matrix).save("royal.npz")
-
-
-@pytest.fixture
-def run(capsys):
-    def succeed(command):
-        code = main(command.split())
-        out, err = capsys.readouterr()
-        assert (code, err) == (0, "")
-        return out
-
-    return succeed
-
-
-@pytest.fixture
-def fail(capsys):
-    def one_line(command, code=1):
-        assert main(command.split()) == code
-        out, err = capsys.readouterr()
-        assert out == ""
-        assert re.fullmatch("wordspace: error: .+\n", err)
-        return err
-
-    return one_line
 
 
 @pytest.mark.parametrize("embedder", ["glove", "random-indexing", "svd"])
@@ -173,6 +151,35 @@ def test_a_closed_pipe_gets_no_traceback():
     assert (result.returncode, result.stderr.count("\n")) == (141, 1)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_during_a_save_leaves_nothing(number):
+    # Python prints and ignores what is raised in __del__, as in the compiler's callbacks.
+    code = f"""if True:
+        import os, signal
+        from sklearn_wordspace.cli.main import main
+        class Stop:
+            def __del__(self):
+                os.kill(os.getpid(), {int(number)})
+                sum(range(9))
+        signal.signal({int(number)}, signal.SIG_DFL)
+        os.fsync = lambda file: Stop() and None
+        main("train corpus.txt -o vectors.npz --embedder svd".split())"""
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (128 + number, "wordspace: error: Interrupted.\n")
+    assert sorted(os.listdir()) == ["corpus.txt", "royal.npz"]
+
+
+def test_segmented_text_keeps_its_words(run):
+    Path("cut.txt").write_text("图书馆 学习\n" * 3, encoding="utf-8")
+    run("train cut.txt -o cut.npz --segmented")
+    assert set(WordVectors.load("cut.npz")) == {"图书馆", "学习"}
+
+
+def test_the_number_of_topics_is_chosen(run):
+    assert run("cluster corpus.txt") == run("cluster corpus.txt -k 2")
+
+
 def test_the_docstrings_do_not_spell_out_their_labels():
     docstrings = load_docstrings()
     assert len(set(docstrings.data)) == len(docstrings.target) > 500
@@ -184,7 +191,8 @@ def test_the_docstrings_do_not_spell_out_their_labels():
 
 def test_the_demo_finds_the_subpackages(run):
     with threadpool_limits(1):  # KMeans's threads crawl on a busy machine.
-        report = run("demo --embedder random-indexing")
+        report = run("demo --embedder random-indexing --report demo.html")
+    assert "Topics in SciPy" in Path("demo.html").read_text(encoding="utf-8")
     sizes = list(map(int, re.findall(r"^ *(\d+)  \w+ +\d+%", report, re.MULTILINE)))
     assert (len(sizes), sum(sizes)) == (10, len(load_docstrings().data))
     scores = dict(re.findall(r"(wordspace|TF-IDF) +mean (\S+)", report))

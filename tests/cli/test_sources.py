@@ -70,3 +70,16 @@ def test_a_folder_has_a_document_in_each_visible_file(tmp_path):
 def test_lines_come_before_the_whole_file_is_read(tmp_path):
     (tmp_path / "corpus").write_bytes(b"first\n" * 100_000 + b"\xff")
     assert next(iter(Source(str(tmp_path / "corpus"), "utf-8"))) == "first"
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_stray_carriage_return_ends_no_line(tmp_path, end):
+    (tmp_path / "corpus").write_bytes(f"a\rb{end}c{end}".encode())
+    assert list(Source(str(tmp_path / "corpus"), "utf-8")) == ["a\rb", "c"]
+
+
+def test_what_the_system_leaves_in_a_folder_is_left_out(tmp_path, capsys):
+    for name, data in ("a.txt", b"text"), ("Thumbs.db", b"\xd0\xcf\0"), ("desktop.ini", b"[x]"):
+        (tmp_path / name).write_bytes(data)
+    assert list(Source(str(tmp_path), "utf-8")) == ["text"]
+    assert "'Thumbs.db', 'desktop.ini'" in capsys.readouterr().err

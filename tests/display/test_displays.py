@@ -79,6 +79,24 @@ def test_crowded_labels_do_not_overlap():
         assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
 
 
+def test_noise_is_grey_and_has_no_name(model):
+    display = ClusterMapDisplay.from_estimator(model, TEXTS, labels=["a"] * 40 + [-1] * 19 + [None])
+    assert written(display.texts_) == ["a: dog, cat"]
+    greys = np.ptp(display.scatter_.get_facecolors()[:, :3], axis=1) == 0
+    assert greys.tolist() == [False] * 40 + [True] * 20
+    assert ClusterMapDisplay([[0, 0]], [-1]).plot().texts_ == []
+
+
+def test_many_clusters_are_named_in_a_key_that_hides_no_point():
+    points, names = np.random.default_rng(0).random((77, 2)), {n: f"$n{n}" for n in range(77)}
+    display = ClusterMapDisplay(points, range(77), names=names).plot()
+    assert written(display.texts_) == list(map(str, range(77)))
+    key = display.ax_.get_legend()
+    assert written(key.get_texts()) == [f"{n}: $n{n}" for n in range(77)]
+    assert not key.get_window_extent().overlaps(display.ax_.get_window_extent())
+    assert key.get_window_extent().x1 <= display.figure_.bbox.x1
+
+
 def test_users_text_is_never_markup():
     words = [r"$\nonsense{$", "_a", "50% & #1"]
     with matplotlib.rc_context({"text.usetex": True}):

@@ -163,6 +163,12 @@ def test_mistakes_are_named():
         describe_clusters(fit(), "the cat")
     with pytest.raises(ValueError, match="n_words"):
         describe_clusters(fit(), TEXTS, n_words=-1)
-    for missing in (None, pd.NA, np.nan):
-        with pytest.raises(ValueError, match="missing values"):
-            describe_clusters(fit(), ["cat", "dog"], labels=["a", missing])
+
+
+@pytest.mark.parametrize("missing", [None, pd.NA, np.nan])
+@pytest.mark.parametrize(("label", "dtype"), [("a", "string"), (3, "Int64")])
+def test_a_missing_label_is_no_topic(missing, label, dtype):
+    for labels in ([label, missing], pd.Series([label, missing], dtype=dtype)):
+        description = describe_clusters(fit(), ["cat", "dog"], labels=labels)
+        assert {str(one.label) for one in description.clusters} == {str(label), "-1"}
+        assert description.unassigned_positions == (1,)

@@ -14,7 +14,6 @@ import numpy as np
 from ..._core.jit import kernel
 from ..._core.random import below
 from ..stream import Batch, TokenStream, offsets_of
-from .copies import find_originals
 from .fingerprints import BASE, NUMBER, document_hashes, word_codes
 
 if TYPE_CHECKING:
@@ -58,7 +57,7 @@ class _Tally(NamedTuple):
 
 def learn_boilerplate(batches: "Batches") -> np.ndarray:
     """Return the sorted hashes of the runs that are boilerplate, however the batches are cut."""
-    originals = find_originals(batches.gather(partial(document_hashes)))
+    originals = batches.find_originals(document_hashes)
     least = max(LEAST_DOCUMENTS, math.ceil(LEAST_SHARE * originals.sum()))
     if originals.sum() < least:
         return np.empty(0, np.uint64)

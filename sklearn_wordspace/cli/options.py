@@ -1,0 +1,45 @@
+"""From parsed options to the sources and the estimators that they ask for."""
+
+from argparse import Namespace
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from ..embedders.glove.embedder import GloVeEmbedder
+from ..embedders.random_indexing.embedder import RandomIndexingEmbedder
+from ..embedders.svd import SVDEmbedder
+from ..topics.pipeline import topic_pipeline
+from .messages import on_terminal
+from .sources import COLUMN_ROLES, Source
+
+EMBEDDERS = {"glove": GloVeEmbedder, "random-indexing": RandomIndexingEmbedder, "svd": SVDEmbedder}
+
+
+def source_of(args: Namespace, keep: bool = True) -> Source:
+    """Return the input of a command."""
+    named = {role: getattr(args, f"{role}_column", None) for role in COLUMN_ROLES}
+    columns = {role: name for role, name in named.items() if name is not None}
+    return Source(args.input, args.encoding, args.input_format, columns, args.sheet, keep)
+
+
+def with_options(model: Pipeline, args: Namespace) -> Pipeline:
+    """Set a pipeline's vectorizer and embedder; an option that was not given keeps its setting."""
+
+    def given(*names: str) -> dict[str, Any]:
+        chosen = {name: getattr(args, name, None) for name in (*names, "n_jobs")}
+        settings = {name: value for name, value in chosen.items() if value is not None}
+        return settings | {"verbose": on_terminal()}
+
+    if not isinstance(model[1], kind := EMBEDDERS[args.embedder]):
+        model.steps[1] = (kind.__name__.lower(), kind())
+    model[0].set_params(**given("window", "min_count", "phrases"))
+    model[1].set_params(**given("n_components", "random_state"))
+    if getattr(args, "segmented", False):
+        model[0].set_params(token_pattern=r"\S+")
+    return model
+
+
+def topic_model(n_clusters: int | str, args: Namespace) -> Pipeline:
+    """Return the topic pipeline with a command's options."""
+    settings = {"random_state": args.random_state, "n_jobs": getattr(args, "n_jobs", None)}
+    return with_options(topic_pipeline(n_clusters, **settings), args)

@@ -1,0 +1,1 @@
+"""Tables: reading some of their columns, and writing them back with more."""

@@ -1,0 +1,88 @@
+"""Finding columns by their names, and the one that holds the text."""
+
+from collections.abc import Iterable, Sequence
+from itertools import count
+from statistics import fmean
+from typing import Any
+
+from ...text.tokenizing.scanner import is_unspaced
+from ..messages import listing, tell
+from .table import Table, is_blank, is_figure, name_key, pick
+
+#: The column of text has this many times the words of any other that varies as much.
+_LEAD = 2.5
+#: A header with so many words is more likely the first document.
+_MOST_NAME_WORDS = 4
+
+
+def find_column(table: Table, name: str, option: str) -> int:
+    """Return the place of the column that has `name`, in any case, or that number from 1."""
+    for same in (str, name_key):
+        places = [at for at, own in enumerate(table.names) if same(own) == same(name)]
+        if len(places) == 1:
+            return places[0]
+        if places:
+            numbers = " or ".join(str(place + 1) for place in places)
+            raise ValueError(f"Several columns are named {name!r}. Give {option} {numbers}.")
+    if name.isdecimal() and 1 <= int(name) <= len(table.names):
+        return int(name) - 1
+    raise ValueError(
+        f"It has no column {name!r} for {option}. Its columns are {listing(table.names)}."
+    )
+
+
+def find_text(table: Table, taken: Sequence[int]) -> int:
+    """Return the one column that plainly holds the text, other than those `taken`, and say so."""
+    words, variety = {}, {}
+    for column in set(range(len(table.names))).difference(taken):
+        cells = (pick(row, [column])[0] for row in table.preview)
+        texts = [one[:2000] for one in cells if isinstance(one, str) and not is_blank(one)]
+        if not all(map(is_figure, texts)):
+            # One word is as likely a name or a code. Half of the cells may be empty at no cost.
+            filled = min(1, 2 * len(texts) / len(table.preview))
+            words[column] = filled * fmean(max(_count_words(text) - 1, 0) for text in texts)
+            variety[column] = len(set(texts))
+    best = max(words, key=words.__getitem__, default=-1)
+    rivals = [
+        column
+        for column in words
+        if _LEAD * words[column] >= words[best] and 4 * variety[column] >= variety[best]
+    ]
+    if rivals != [best]:
+        raise ValueError(
+            "No one column plainly holds the text. Name it with --text-column; the columns are "
+            f"{listing(table.names)}."
+        )
+    name = table.names[best]
+    if _count_words(name) > _MOST_NAME_WORDS or _is_record(table.names, table.preview):
+        raise ValueError(
+            f"Its first row, {listing(table.names)}, does not look like a header. If it is one, "
+            f"give --text-column {best + 1}. If not, add one, or give --input-format lines to take "
+            "each line for a document."
+        )
+    tell(f"Taking the text from the column {name!r}; --text-column names another.")
+    return best
+
+
+def _count_words(text: str) -> float:
+    pieces = (piece for piece in text.split() if not is_figure(piece))
+    return sum(len(piece) / 2 if is_unspaced(piece[len(piece) // 2]) else 1 for piece in pieces)
+
+
+def _is_record(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> bool:
+    """Tell whether a header has a figure, other than a year, above another figure."""
+    pairs = (pair for row in rows[:1] for pair in zip(names, row, strict=False))
+    return any(is_figure(name) and len(name) != 4 and is_figure(cell) for name, cell in pairs)
+
+
+def new_names(table: Table, names: Iterable[str]) -> list[str]:
+    """Return `names`, all with a number if the table has any of them, so that none is replaced."""
+    names, used = list(names), set(map(name_key, table.names))
+    for number in count(1):
+        free = [name if number == 1 else f"{name}_{number}" for name in names]
+        if used.isdisjoint(free):
+            break
+    if free != names:
+        clash = listing([name for name in names if name in used])
+        tell(f"The table has {clash} already, so the new columns are {listing(free)}.")
+    return free

@@ -1,0 +1,147 @@
+"""CSV and TSV. New cells are appended to each record's own text, so that no other byte changes."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any, BinaryIO, NamedTuple
+
+from ..output import cell
+from ..text_files import TextFile
+from .table import PREVIEW_ROWS, Added, Request, Table, check_width, find_header, name_key, pick
+
+_SEPARATORS = ",;\t|"
+#: No line holds it, so it reads a table of one column, in which people leave commas unquoted.
+_NO_SEPARATOR = "\0"
+
+
+class _Record(NamedTuple):
+    line: int
+    cells: list[str]
+    text: str
+
+
+class Delimited(Table):
+    """A table of separated values."""
+
+    def __init__(self, file: TextFile, request: Request, tabs: bool = False) -> None:
+        csv.field_size_limit(2**31 - 1)
+        self._file, self._keep, lines = file, request.keep, iter(file)
+        head = list(islice(lines, PREVIEW_ROWS))
+        # If the head has an odd number of quotes, it probably ends inside a cell.
+        quotes = sum(line.count('"') for line in head)
+        while quotes % 2 and len(head) < 100 * PREVIEW_ROWS and (line := next(lines, "")):
+            head.append(line)
+            quotes += line.count('"')
+        choices = "\t" * tabs + _SEPARATORS + _NO_SEPARATOR
+        self._separator = max(choices, key=lambda one: _fitness(head, one, request.columns))
+        records = _records(chain(head, lines), self._separator)
+        first = list(islice(records, PREVIEW_ROWS))
+        self._header = find_header([record.cells for record in first], request.columns)
+        self.names = first[self._header].cells
+        self.preview = [record.cells for record in first[self._header + 1 :]]
+        check_width(len(self.names))
+        self._records = chain(first, records)
+        self._texts: list[str] = []
+        #: Each record's number of cells, or 0 if it gets no new ones.
+        self._widths: list[int] = []
+
+    def read(self, columns: Sequence[int]) -> Iterator[tuple[int, list[Any]]]:
+        n_names, alone = len(self.names), self._separator == _NO_SEPARATOR
+        for place, (line, cells, text) in enumerate(self._records):
+            # Exports that were joined repeat their header.
+            is_row = place > self._header and cells != self.names
+            is_row = is_row and bool(text.strip() if alone else any(map(str.strip, cells)))
+            if is_row and len(cells) > n_names and any(map(str.strip, cells[n_names:])):
+                raise ValueError(
+                    f"Line {line:,} has {len(cells):,} cells, but the header has {n_names:,}. Put "
+                    f"double quotes around a cell that holds {self._separator!r}."
+                )
+            if self._keep:
+                if alone and cells and (is_row or place == self._header):
+                    text = _quote(cells[0], ",") + text[len(text.rstrip("\r\n")) :]
+                self._texts.append(text)
+                self._widths.append(len(cells) * (is_row or place == self._header))
+            if is_row:
+                yield place + 1, pick(cells, columns)
+
+    def write(self, file: BinaryIO, added: Added) -> None:
+        separator = self._separator.replace(_NO_SEPARATOR, ",")
+        width, columns = max(self._widths), []
+        for name, values in added.items():
+            shown = {
+                value: _quote(cell(value), separator) if isinstance(value, str) else str(value)
+                for value in {name, *values}
+            }
+            columns.append(map(shown.__getitem__, chain([name], values)))
+        tails = map(separator.join, zip(*columns, strict=True))
+
+        def extended(text: str, n_cells: int) -> str:
+            if not n_cells:
+                return text
+            own = text.rstrip("\r\n")
+            return own + separator * (width - n_cells + 1) + next(tails) + text[len(own) :]
+
+        self._file.write(file, map(extended, self._texts, self._widths))
+
+
+def _quote(text: str, separator: str) -> str:
+    plain = separator not in text and '"' not in text and "\n" not in text and "\r" not in text
+    return text if plain else '"' + text.replace('"', '""') + '"'
+
+
+def _records(lines: Iterable[str], separator: str) -> Iterator[_Record]:
+    """Yield each record, with its first line's number and its text."""
+    lines, number = iter(lines), 1
+    taken: list[str] = []
+    returned: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while (line := returned.popleft() if returned else next(lines, None)) is not None:
+            taken.append(line)
+            # The parser refuses a stray CR, and blanks after a closing quote.
+            yield line.rstrip("\r\n ").replace("\r", " ") + "\n"
+
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+    while True:
+        try:
+            for cells in csv.reader(feed(), strict=True, **dialect):
+                yield _Record(number, cells, "".join(taken))
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            line, *rest = taken
+        # A quote that opens a cell but does not enclose it is part of what somebody typed.
+        text = line.rstrip("\r\n").replace("\r", " ")
+        if separator in ("\t", _NO_SEPARATOR):
+            cells = text.split(separator)
+        elif (cells := next(csv.reader([text + "\n"], **dialect)))[-1].endswith("\n"):
+            raise ValueError(
+                f"A double quote on line {number:,} opens a cell and is not closed at its end. "
+                "Close it, and write any quote inside a cell twice."
+            )
+        yield _Record(number, cells, line)
+        number += 1
+        returned.extendleft(reversed(rest))
+        taken.clear()
+
+
+def _fitness(lines: list[str], separator: str, wanted: Sequence[str]) -> tuple[bool, float]:
+    """Return whether `separator` gives a `wanted` name, and how well the rows fit that header."""
+    rows: list[list[str]] = []
+    with suppress(ValueError):  # With the right separator, reading meets it again.
+        rows.extend(record.cells for record in _records(lines, separator) if record.text.strip())
+    if not any(any(map(str.strip, row)) for row in rows):
+        return False, -1
+    header, *body = rows[find_header(rows, wanted) :]
+    if (len(header) == 1) != (separator == _NO_SEPARATOR):
+        return False, -1
+    named = not set(map(name_key, header)).isdisjoint(map(name_key, wanted))
+    if separator == _NO_SEPARATOR:
+        return named, 0.4 * (not any(other in header[0] for other in _SEPARATORS))
+    # Some programs leave out the empty cells at a row's end.
+    fits = [(len(row) == len(header)) + (len(row) <= len(header)) for row in body]
+    # Rows above the header count against it: they may be the true header and its first rows.
+    return named, (sum(fits) + 2) / (2 * len(rows))

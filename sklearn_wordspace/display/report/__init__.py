@@ -1,0 +1,1 @@
+"""The HTML report: a template, its style and script, and what fills them."""

@@ -1,0 +1,61 @@
+import csv
+import io
+import os
+import pickle
+from pathlib import Path
+
+import pytest
+import skops.io
+from sklearn.cluster import KMeans
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from sklearn_wordspace import novelty_scores, topic_pipeline
+from tests.samples import topical_documents
+
+TEXTS = topical_documents(60)[0]
+TODAY = [*TEXTS[:3], "t0w0 qqqq zzzz", "你好"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, texts in ("old.csv", TEXTS), ("new.csv", TODAY):
+        Path(name).write_text("\n".join(["body", *texts]), encoding="utf-8")
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_a_saved_model_gives_its_topics_names_and_novelty(run, fail):
+    old = rows(run("cluster old.csv --text-column body -k 3 --save m.skops"))
+    new = rows(run("predict m.skops new.csv --text-column body --report r.html"))
+    assert [list(row.values())[:3] for row in new[:3]] == [list(row.values()) for row in old[:3]]
+    assert new[4]["topic"] == "-1"
+    expected = novelty_scores(topic_pipeline(3, random_state=0).fit(TEXTS), TODAY)
+    assert [float(row["novelty"]) for row in new] == pytest.approx(expected, abs=6e-4)
+    assert old[0]["topic_name"] in Path("r.html").read_text(encoding="utf-8")
+    assert "would change the input" in fail("predict m.skops new.csv -o m.skops")
+
+
+def test_a_pipeline_that_was_saved_in_python_serves_too(run):
+    model = make_pipeline(topic_pipeline(random_state=0)[:-1], KMeans(3)).fit(TEXTS)
+    skops.io.dump(model, "m.skops")
+    new = rows(run("predict m.skops new.csv", "names come from this input"))
+    assert [int(row["topic"]) for row in new] == [*model.predict(TODAY[:4]), -1]
+
+
+def test_damaged_and_foreign_models_are_refused(fail):
+    model = topic_pipeline(3, random_state=0).fit(TEXTS)
+    good = skops.io.dumps(model)
+    for data, message in [
+        (good[: len(good) // 2], "is damaged"),
+        (good[:5000] + bytes(100) + good[5100:], "is damaged"),
+        (pickle.dumps(model), "pickle or joblib"),
+        (skops.io.dumps(make_pipeline(FunctionTransformer(os.getcwd))), "getcwd', which could run"),
+        (skops.io.dumps(KMeans(1).fit([[0]])), "nor another pipeline"),
+        (skops.io.dumps(topic_pipeline()), "not fitted"),
+    ]:
+        Path("m.skops").write_bytes(data)
+        assert message in fail("predict m.skops new.csv")
