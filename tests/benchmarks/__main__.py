@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from . import clustering, dirt, report, scale, speed, topics, transformer, tuning, words
+from . import clustering, command, dirt, report, scale, speed, topics, transformer, tuning, words
 from .common import Data
 
 PARTS = {
@@ -13,6 +13,8 @@ PARTS = {
     "service": topics.in_service,
     "million": topics.million_rows,
     "transformer": transformer.against_minilm,
+    "report": command.report,
+    "command": command.csv_to_csv,
     "dirt": dirt.dirty_variants,
     "cleaning": dirt.cleaning_cost,
     "other-corpora": clustering.other_corpora,

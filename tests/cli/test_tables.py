@@ -110,15 +110,16 @@ def test_files_as_people_type_them(name, text, expected):
 
 
 def test_a_single_column_is_quoted_once_it_has_neighbours(run):
-    save("in.csv", "body\nHi, you there\nSo long, you\n")
+    save("in.csv", 'body\n Hi, you there \n"So long, you"\n')
     rows = parse(run("cluster in.csv --text-column body -k 1"))
-    assert [row[:2] for row in rows[1:]] == [["Hi, you there", "0"], ["So long, you", "0"]]
+    assert [row[:2] for row in rows[1:]] == [[" Hi, you there ", "0"], ["So long, you", "0"]]
 
 
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
         ("a,b\none two three,four five six\n", "", "--text-column; the columns are 'a', 'b'"),
+        ("a,b\n1,Acme\n2,Acme Ltd\n", "", "No one column plainly holds the text"),
         ("a,b\n1,x y\n", "--text-column c", "no column 'c' for --text-column. Its columns are 'a'"),
         ("a,A,a\n1,x,y\n", "--text-column a", "Give --text-column 1 or 3"),
         ("a,b\n1,x\n2,y\n3,y, z\n", "--text-column b", "Line 4 has 3 cells"),

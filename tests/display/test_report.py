@@ -117,7 +117,7 @@ def test_it_works_by_keyboard(show, description):
 
 def test_the_search_finds_topics_and_documents(show, description):
     page, word = show(description), description.clusters[4].words[0]
-    page.fill("#search", word.upper())
+    page.locator("#search").press_sequentially(word.upper())
     found = sum(word in text for text in TEXTS)
     expect(page.locator("#status")).to_have_text(f"1 topic and {found} documents")
     assert page.locator(".topic:visible .name").all_inner_texts() == [description.clusters[4].name]

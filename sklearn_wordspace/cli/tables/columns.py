@@ -48,7 +48,7 @@ def find_text(table: Table, taken: Sequence[int]) -> int:
         for column in words
         if _LEAD * words[column] >= words[best] and 4 * variety[column] >= variety[best]
     ]
-    if rivals != [best]:
+    if rivals != [best] or (words[best] < 1 and len(table.names) > 1):
         raise ValueError(
             "No one column plainly holds the text. Name it with --text-column; the columns are "
             f"{listing(table.names)}."

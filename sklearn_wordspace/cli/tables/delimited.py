@@ -60,7 +60,9 @@ class Delimited(Table):
                 )
             if self._keep:
                 if alone and cells and (is_row or place == self._header):
-                    text = _quote(cells[0], ",") + text[len(text.rstrip("\r\n")) :]
+                    own = text.rstrip("\r\n")
+                    is_quoted = own.startswith('"') and own != cells[0]
+                    text = text if is_quoted else _quote(own, ",") + text[len(own) :]
                 self._texts.append(text)
                 self._widths.append(len(cells) * (is_row or place == self._header))
             if is_row:

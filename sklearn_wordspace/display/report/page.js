@@ -112,7 +112,7 @@ $("#search").oninput = () => {
   clearTimeout(pending);
   pending = setTimeout(search, 120);
 };
-document.onkeydown = (event) => event.key === "Escape" && choose(null);
+addEventListener("keydown", (event) => event.key === "Escape" && choose(null));
 
 // The map
 
