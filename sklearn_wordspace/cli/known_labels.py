@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..topics.clusterer import MAX_CLUSTERS, NO_TOPIC
-from .tables.table import is_blank, name_key
+from .tables.table import is_missing, name_key
 
 
 def number_labels(cells: Sequence[Any], texts: Sequence[str]) -> tuple[np.ndarray, dict[int, str]]:
     """Return each row's topic, or -1, and each topic's name in its commonest spelling.
 
-    Labels that are all whole numbers are the topics' numbers, so that they last from fit to fit.
+    Labels that are all whole numbers are the topics' numbers instead, and name nothing.
     """
     labels = [_label(cell) if text.strip() else "" for cell, text in zip(cells, texts, strict=True)]
     spellings, sizes = Counter(filter(None, labels)), Counter[str]()
@@ -30,11 +30,12 @@ def number_labels(cells: Sequence[Any], texts: Sequence[str]) -> tuple[np.ndarra
         name: int(name) if numeric else at for at, (name, _) in enumerate(sizes.most_common())
     }
     topics = {label: numbers[names[name_key(label)]] for label in spellings} | {"": NO_TOPIC}
-    return np.array([topics[label] for label in labels]), {at: name for name, at in numbers.items()}
+    given = {} if numeric else {number: name for name, number in numbers.items()}
+    return np.array([topics[label] for label in labels]), given
 
 
 def _label(cell: Any) -> str:
-    text = "" if is_blank(cell) else " ".join(str(cell).split())
+    text = "" if is_missing(cell) else " ".join(str(cell).split())
     # pandas writes whole numbers as 3.0 in a column that has gaps.
     text = text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdecimal() else text
-    return "" if text == str(NO_TOPIC) or text in ("NA", "NaN", "nan", "NULL", "#N/A") else text
+    return "" if text == str(NO_TOPIC) else text

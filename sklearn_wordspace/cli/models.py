@@ -14,11 +14,11 @@ from .messages import listing
 _KIND = "a model from wordspace cluster --save"
 
 
-def save_model(model: Pipeline, names: dict[int, str], path: str) -> None:
-    """Write a pipeline, with the `names` of its topics as ``topic_names_``."""
+def save_model(model: Pipeline, names: dict[int, str], column: str | None, path: str) -> None:
+    """Write a pipeline, with the `names` of its topics and of the `column` that it learned from."""
     import skops.io  # Slow to import, and needed only here.
 
-    model.topic_names_ = names
+    model.topic_names_, model.text_column_ = names, column
     _quiet(model)
     with writing(path) as file:
         file.write(skops.io.dumps(model))

@@ -7,13 +7,21 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from .._core.files import Contents, EncodingError, reading
 from .messages import listing, tell
 from .tables.columns import find_column, find_text
-from .tables.formats import BINARY_FORMATS, LINES, find_format, named_format, open_table
+from .tables.formats import (
+    BINARY_FORMATS,
+    LINES,
+    find_format,
+    looks_like_table,
+    named_format,
+    open_table,
+)
 from .tables.table import Request, Table, is_blank
 from .text_files import TextFile
 
@@ -41,6 +49,7 @@ class Source:
         keep: bool = True,
     ) -> None:
         self.path, self.format, self._columns = path, format, columns or {}
+        self._format_given = format is not None
         self._request = Request(encoding, list(self._columns.values()), sheet, keep)
         self.name = "standard input" if path == STDIN else path
         self.title = self.name if path == STDIN else Path(path).resolve().name
@@ -52,6 +61,8 @@ class Source:
             option = f"--{next(iter(self._columns))}-column"
             raise ValueError(f"{option} needs a table, but {self.name} is not read as one.")
         self.table: Table | None = None
+        #: The column of text: after reading, the one read; before, one to prefer.
+        self.text_column: str | None = None
         #: The number of each document's line or row.
         self.numbers: list[int] = []
         self.cells: dict[str, list[Any]] = {role: [] for role in self._columns if role != "text"}
@@ -80,15 +91,14 @@ class Source:
 
     def check_output(self, path: str | None) -> None:
         """Refuse a place that does not suit the table that was read."""
-        if self.table is None:
-            return
         if path is None and self.format in BINARY_FORMATS:
             raise ValueError(f"A table in the format {self.format} needs a file. Give -o FILE.")
-        formats = {self.format, (path and named_format(path)) or self.format}
-        if len(formats) > 1 and formats != {"csv", "tsv"}:
+        named, own = path and named_format(path), self.format if self.table else "txt"
+        # A label on each line is a table of one column, and many a .csv has tabs.
+        if named and named != own and not {named, own} <= {"csv", "tsv", "txt"}:
             raise ValueError(
-                f"Cannot write {path}: a table comes back in its own format. End the name in "
-                f".{self.format}."
+                f"Cannot write {path}: the result has the format of the input. End the name in "
+                f".{own}."
             )
 
     def keys(self) -> Sequence[str]:
@@ -108,7 +118,11 @@ class Source:
                 self.table = open_table(contents, self.format, self._request)
                 yield from self._rows(self.table)
                 return
-            for number, line in enumerate(TextFile(contents, encoding), 1):
+            lines = iter(TextFile(contents, encoding))
+            head = list(islice(lines, 20))
+            if not self._format_given and looks_like_table(head):
+                tell("Taking each line for a document; for a table, give --text-column.")
+            for number, line in enumerate(chain(head, lines), 1):
                 if self._request.keep:
                     self.numbers.append(number)
                 yield line.rstrip("\r\n")
@@ -119,7 +133,8 @@ class Source:
             for role, name in self._columns.items()
         }
         others = [places[role] for role in self.cells]
-        text = places["text"] if "text" in places else find_text(table, others)
+        text = places["text"] if "text" in places else find_text(table, others, self.text_column)
+        self.text_column = table.names[text]
         kept = list(enumerate(self.cells.values(), 1))
         for number, cells in table.read([text, *others]):
             if self._request.keep:

@@ -32,13 +32,19 @@ def cluster(args: Namespace) -> None:
     known, names = None, None
     if "known" in source.cells:
         known, names = number_labels(source.cells["known"], documents)
-        if args.clusters != "auto" and args.clusters < len(names):
+        n_known = len(set(known.tolist()) - {NO_TOPIC})
+        if args.clusters != "auto" and args.clusters < n_known:
             raise ValueError(
-                f"-k {args.clusters} is fewer than the {len(names):,} topics that --known-column "
+                f"-k {args.clusters} is fewer than the {n_known:,} topics that --known-column "
                 "names. Raise it, or leave it out."
             )
     model = topic_model(args.clusters, args)
     clustered = fit_clusters(model, documents, known)
+    if known is not None and args.clusters == "auto":
+        tell(
+            f"Rows without a label joined the {n_known:,} known topic(s) and opened "
+            f"{len(set(model[-1].topics_) - set(known.tolist())):,} more; -k sets the total."
+        )
     if source.table is None and not (args.output or args.report or args.save):
         _write_labels(source, clustered.labels, None)
         return
@@ -46,7 +52,7 @@ def cluster(args: Namespace) -> None:
     names = _names(description) | (names or {})
     _write_results(source, clustered.labels, names, {}, description, args)
     if args.save is not None:
-        save_model(model, names, args.save)
+        save_model(model, names, source.text_column, args.save)
     if args.output is not None:
         print(description)
 
@@ -59,6 +65,7 @@ def predict(args: Namespace) -> None:
         lambda path: source.holds(path) or (path.exists() and path.samefile(saved)),
     )
     model = load_model(args.model)
+    source.text_column = getattr(model, "text_column_", None)
     documents, dates = _read(source, args)
     clustered, clusterer = read_clusters(model, documents), flat_steps(model)[-1]
     # KMeans gives a topic to anything.

@@ -1,6 +1,7 @@
 """Each topic's share of the documents over time, and which are growing."""
 
 import re
+import warnings
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
@@ -69,6 +70,7 @@ def find_trends(dates: np.ndarray, members: list[np.ndarray]) -> Trends:
     from scipy.stats import hypergeom  # Slow to import, and needed only here.
 
     dated = ~np.isnat(dates)
+    dated[dated] = _without_strays(dates[dated])
     starts, period_of = _periods(dates[dated])
     places = np.full(len(dates), -1)
     places[dated] = period_of
@@ -91,6 +93,21 @@ def find_trends(dates: np.ndarray, members: list[np.ndarray]) -> Trends:
     chance = hypergeom.sf(new - 1, n_all, sizes, n_new)
     growing = (growth >= LEAST_GROWTH) & (chance * len(members) < FALSE_ALARMS)
     return Trends(tuple(starts.tolist()), shares, growth, growing)
+
+
+def _without_strays(dates: np.ndarray) -> np.ndarray:
+    """Return which dates are near the rest; a lone 1970 would put those into one period."""
+    ordered = np.sort(dates)
+    first, last = ordered[len(dates) // 50], ordered[-1 - len(dates) // 50]
+    reach = max(last - first, np.timedelta64(366, "D"))
+    near = (first - reach <= dates) & (dates <= last + reach)
+    if not near.all():
+        warnings.warn(
+            f"The trends leave out {np.sum(~near):,} date(s) far from all others, such as "
+            f"{dates[~near][0].astype('datetime64[D]')}.",
+            stacklevel=6,
+        )
+    return near
 
 
 def _periods(dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -22,6 +22,10 @@ def read(values, order=None):
             "%Y/%m/%d %H:%M",
             "%d.%m.%Y %H:%M:%S",
             "%m/%d/%y %I:%M %p",
+            "%a %d/%m/%Y - %Hh%M",
+            "%H:%M %d/%m/%Y",
+            "%a %b %d %H:%M:%S UTC %Y",
+            "%Y%m%d%H%M",
             "%d-%b-%Y %H:%M",
             "%B %d, %Y at %I:%M%p",
             "%a, %d %b %Y %H:%M:%S -0700",
@@ -50,7 +54,7 @@ def test_an_unclear_order_needs_the_option():
         read(["24/03/15", "24/04/01"])
 
 
-@pytest.mark.parametrize("wrong", ["02/13/2024", "soon", "March", "12"])
+@pytest.mark.parametrize("wrong", ["02/13/2024", "soon", "March", "12", "01/02/2024 noon"])
 def test_what_is_no_date_is_named(wrong):
     with pytest.raises(ValueError, match=f"row 3, '{wrong}' is no date"):
         read(["13/02/2024", wrong])

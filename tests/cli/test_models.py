@@ -39,6 +39,12 @@ def test_a_saved_model_gives_its_topics_names_and_novelty(run, fail):
     assert "would change the input" in fail("predict m.skops new.csv -o m.skops")
 
 
+def test_predict_prefers_the_column_that_was_learned_from(run):
+    run("cluster old.csv --text-column body --save m.skops")
+    Path("two.csv").write_text(f"Body,reply\nt0w0 t0w1,{TEXTS[0]}\n")
+    run("predict m.skops two.csv", "column 'Body'")
+
+
 def test_a_pipeline_that_was_saved_in_python_serves_too(run):
     model = make_pipeline(topic_pipeline(random_state=0)[:-1], KMeans(3)).fit(TEXTS)
     skops.io.dump(model, "m.skops")

@@ -17,6 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
+from openpyxl.worksheet.table import Table
 
 from sklearn_wordspace import WordVectors, topic_pipeline
 from sklearn_wordspace.cli.sources import Source
@@ -109,6 +110,19 @@ def test_files_as_people_type_them(name, text, expected):
     assert texts_of(name, text="body") == expected
 
 
+@pytest.mark.parametrize(
+    "text", ["Export\n\nbody\na b c\n", "Tickets, March\nid,day,body\n1,2,a b c\n2,3,a b c\n"]
+)
+def test_a_title_is_told_without_a_columns_name(text):
+    save("in.csv", text)
+    assert set(texts_of("in.csv")) == {"a b c"}
+
+
+def test_lines_that_look_like_a_table_get_a_hint(run):
+    save("in.txt", "id\tbody\n1\ta b\n2\tb c\n")
+    assert len(run("cluster in.txt -k 1", "for a table, give --text-column").split()) == 3
+
+
 def test_a_single_column_is_quoted_once_it_has_neighbours(run):
     save("in.csv", 'body\n Hi, you there \n"So long, you"\n')
     rows = parse(run("cluster in.csv --text-column body -k 1"))
@@ -125,6 +139,10 @@ def test_a_single_column_is_quoted_once_it_has_neighbours(run):
         ("a,b\n1,x\n2,y\n3,y, z\n", "--text-column b", "Line 4 has 3 cells"),
         ('a,b\n1,x\n2,"y\n3,z\n', "--text-column b", "quote on line 3"),
         ("1,I lost my card\n2,I found it\n", "", "does not look like a header"),
+        ('a,b,c\n1,2,"x\n2,3,y\n3,4,15"\n', "--text-column c", "3 lines that look like rows"),
+        ("a,b\n1,x\nb,a\ny,2\n", "--text-column b", "Row 3 is a header with the columns in"),
+        ("1,I lost my card\n2,I found it\n", "--text-column 2", "is no header"),
+        ("Export,March 2026\nid,body\n" + "1,a b c\n" * 9, "", "does not look like a header"),
         ("a,b\n1,é\n", "--text-column b", "--encoding"),
         ("a,b\n", "--text-column b", "no text"),
         ("\n", "", "is empty"),
@@ -171,15 +189,31 @@ def test_a_workbook_keeps_all_its_other_parts(run, topics):
     sheet["F4"].font = sheet["Z4"].font = Font(bold=True)
     (chart := BarChart()).add_data(Reference(sheet, 1, 4, 1, 9))
     sheet.add_chart(chart)
+    sheet.column_dimensions.group("E", "K", hidden=True)
+    sheet.auto_filter.ref = "A3:E63"
     book.save("in.xlsx")
     run("cluster in.xlsx --text-column body --date-column opened -k 3 -o out.xlsx", "'Tickets'")
     before, after = (openpyxl.load_workbook(name)["Tickets"] for name in ("in.xlsx", "out.xlsx"))
     assert [row[:5] for row in after.values] == [row[:5] for row in before.values]
     assert [cell.value for cell in after["F"][2:]] == ["topic", *topics]
     assert after["G4"].data_type == "s" and after["Z4"].font.bold
+    assert after.auto_filter.ref == "A3:G63"
+    assert [(one.min, one.max) for one in after.column_dimensions.values()] == [(5, 5), (8, 11)]
     with zipfile.ZipFile("in.xlsx") as old, zipfile.ZipFile("out.xlsx") as new:
         changed = [name for name in old.namelist() if old.read(name) != new.read(name)]
     assert changed == ["xl/worksheets/sheet2.xml"]
+
+
+def test_an_excel_table_takes_in_the_new_columns(run):
+    book = openpyxl.Workbook()
+    for row in [HEADER, *ROWS]:
+        book.active.append(row)
+    book.active.add_table(Table(displayName="Tickets", ref="A1:C61"))
+    book.save("in.xlsx")
+    run("cluster in.xlsx --text-column body -o out.xlsx")
+    table = openpyxl.load_workbook("out.xlsx").active.tables["Tickets"]
+    assert table.ref == table.autoFilter.ref == "A1:E61"
+    assert table.column_names == [*HEADER, "topic", "topic_name"]
 
 
 def test_parquet_keeps_its_types(run, fail, topics, monkeypatch):
@@ -193,15 +227,16 @@ def test_parquet_keeps_its_types(run, fail, topics, monkeypatch):
     assert '"tables" extra' in fail("cluster in.parquet -o out.parquet")
 
 
-@pytest.mark.parametrize("names", [["=Cards", "Loans", "Other"], ["7", "30", "2"]])
+@pytest.mark.parametrize("names", [["=Cards", "Loans", "1-2"], ["7", "30", "2"]])
 def test_known_labels_name_their_topics(run, names):
-    given = [names[n % 3] if n < 12 else "" for n in range(60)]
+    given = [names[n % 3] if n < 12 else ["", "N/A"][n % 2] for n in range(60)]
     given[1] = f" {given[1].upper()}"
     save("in.csv", as_csv([["team", "body"], *zip(given, TEXTS, strict=True)]))
-    rows = parse(run("cluster in.csv --text-column body --known-column team -k 3"))[1:]
-    expected = [names[n % 3].replace("=", "'=") * bool(text) for n, text in enumerate(TEXTS)]
-    assert [row[3] for row in rows] == expected
-    assert not names[0].isdecimal() or [row[2] for row in rows[:3]] == names
+    rows = parse(run("cluster in.csv --text-column body --known-column team", "opened 0 more"))[1:]
+    column, none = (2, "-1") if names[0].isdecimal() else (3, "")
+    shown = [{"=Cards": "'=Cards", "1-2": "'1-2"}.get(name, name) for name in names]
+    assert [row[column] for row in rows] == [shown[n % 3] if TEXTS[n] else none for n in range(60)]
+    assert rows[0][3].startswith("t0w" if column == 2 else "'")
 
 
 def test_train_reads_the_text_column_alone(run):

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from sklearn.pipeline import make_pipeline
 
 from sklearn_wordspace import PretrainedEmbedder, WordVectors, describe_clusters
+from sklearn_wordspace.topics.trends import find_trends
 
 TEXTS = [["cat", "dog", "bank" if n >= 240 else "cat"][n % 3] for n in range(360)]
 DAYS = [date(2024, 1, 3) + timedelta(n // 2) for n in range(360)]
@@ -70,3 +71,10 @@ def test_nothing_grows_by_chance_or_in_no_time(dates):
 def test_bad_dates_are_named(dates, message):
     with pytest.raises(ValueError, match=message):
         describe(dates)
+
+
+def test_a_stray_date_does_not_stretch_the_periods():
+    dates = np.datetime64("2024-01-01", "s") + np.arange(360) * np.timedelta64(1, "D")
+    dates[5] = "1970-01-01"
+    with pytest.warns(UserWarning, match="1 date.* 1970-01-01"):
+        assert len(find_trends(dates, [np.arange(360)]).periods) == 12

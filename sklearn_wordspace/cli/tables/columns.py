@@ -7,7 +7,7 @@ from typing import Any
 
 from ...text.tokenizing.scanner import is_unspaced
 from ..messages import listing, tell
-from .table import Table, is_blank, is_figure, name_key, pick
+from .table import Table, are_names, is_blank, is_figure, name_key, pick
 
 #: The column of text has this many times the words of any other that varies as much.
 _LEAD = 2.5
@@ -25,14 +25,27 @@ def find_column(table: Table, name: str, option: str) -> int:
             numbers = " or ".join(str(place + 1) for place in places)
             raise ValueError(f"Several columns are named {name!r}. Give {option} {numbers}.")
     if name.isdecimal() and 1 <= int(name) <= len(table.names):
+        if _is_record(table.names, table.preview):
+            raise ValueError(f"Its first row, {listing(table.names)}, is no header. Add one.")
         return int(name) - 1
     raise ValueError(
         f"It has no column {name!r} for {option}. Its columns are {listing(table.names)}."
     )
 
 
-def find_text(table: Table, taken: Sequence[int]) -> int:
-    """Return the one column that plainly holds the text, other than those `taken`, and say so."""
+def find_text(table: Table, taken: Sequence[int], usual: str | None = None) -> int:
+    """Return the `usual` column, or the one not `taken` that plainly holds the text, and say so."""
+    keys = list(map(name_key, table.names))
+    best = (
+        keys.index(name_key(usual))
+        if usual and name_key(usual) in keys
+        else _wordiest(table, taken)
+    )
+    tell(f"Taking the text from the column {table.names[best]!r}; --text-column names another.")
+    return best
+
+
+def _wordiest(table: Table, taken: Sequence[int]) -> int:
     words, variety = {}, {}
     for column in set(range(len(table.names))).difference(taken):
         cells = (pick(row, [column])[0] for row in table.preview)
@@ -56,11 +69,10 @@ def find_text(table: Table, taken: Sequence[int]) -> int:
     name = table.names[best]
     if _count_words(name) > _MOST_NAME_WORDS or _is_record(table.names, table.preview):
         raise ValueError(
-            f"Its first row, {listing(table.names)}, does not look like a header. If it is one, "
-            f"give --text-column {best + 1}. If not, add one, or give --input-format lines to take "
-            "each line for a document."
+            f"Its first row, {listing(table.names)}, does not look like a header. Name the column "
+            "with --text-column, by its name or number. If there is no header, add one, or give "
+            "--input-format lines to take each line for a document."
         )
-    tell(f"Taking the text from the column {name!r}; --text-column names another.")
     return best
 
 
@@ -70,9 +82,11 @@ def _count_words(text: str) -> float:
 
 
 def _is_record(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> bool:
-    """Tell whether a header has a figure, other than a year, above another figure."""
+    """Tell whether a header is a record or a title: it has a figure, or names below it."""
     pairs = (pair for row in rows[:1] for pair in zip(names, row, strict=False))
-    return any(is_figure(name) and len(name) != 4 and is_figure(cell) for name, cell in pairs)
+    is_data = any(is_figure(name) and len(name) != 4 and is_figure(cell) for name, cell in pairs)
+    figures = [any(map(is_figure, row)) for row in rows[:20] if any(row)]
+    return is_data or (len(figures) > 3 and all(figures[1:]) and are_names(rows[:1]))
 
 
 def new_names(table: Table, names: Iterable[str]) -> list[str]:

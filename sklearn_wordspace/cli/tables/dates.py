@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 from dateutil import parser
 
-from .table import is_blank
+from .table import is_missing
 
 ORDERS = ("dmy", "mdy", "ymd")
-_MISSING = {"-", "--", "?", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "unknown", r"\n"}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d").match
 #: What follows the minutes, such as a zone, is dropped: each date counts in its own local time.
 _TIME = re.compile(
-    r"(?i)(?:T|,?\s+(?:at\s+)?)(\d\d?):(\d\d)(?::\d\d(?:[.,]\d+)?)?\s*(?:([ap])\.?m\b\.?)?"
-    r"\s*(?:[A-Z]{1,4}\b)?(?:[+-]\d\d:?\d\d\b)?"
+    r"(?i)(?:^|T|,?\s+(?:(?:at|-)\s+)?)(\d\d?)(?:[:h](\d\d)|(?=\s*[ap]m\b))(?::\d\d(?:[.,]\d+)?)?"
+    r"\s*(?:([ap])\.?m\b\.?)?\s*(?:[A-Z]{1,4}\b(?=$|[+-]| \d{4}$))?(?:[+-]\d\d:?\d\d\b)?"
 )
 _NUMBERS = re.compile(r"(\d{1,4})[-./ 年년]+(\d\d?)[-./ 月월]+(\d{1,4})[.日일]?").fullmatch
+_LOOSE_NUMBERS = re.compile(r"\d[-./ ]+\d\d?[-./ ]+\d").search
+_WEEKDAY = re.compile(r"^[^\W\d]+\.?,? +(?=\d+[-./]\d)")
 _COUNT = re.compile(r"(\d+)([.,]\d+)?").fullmatch
 _EXCEL_START, _UNIX_START = datetime(1899, 12, 30), datetime(1970, 1, 1)
 
@@ -85,9 +86,9 @@ def _needs_order(value: Any) -> bool:
 def _moment(value: Any, order: str) -> datetime | None:
     if isinstance(value, datetime):
         return value.replace(tzinfo=None)
-    if is_blank(value) or (text := str(value).strip()).lower() in _MISSING:
+    if is_missing(value):
         return None
-    if _ISO(text):
+    if _ISO(text := str(value).strip()):
         try:
             return datetime.fromisoformat(text).replace(tzinfo=None)
         except ValueError:
@@ -95,13 +96,13 @@ def _moment(value: Any, order: str) -> datetime | None:
     if not (time := _TIME.search(text)):
         return _day(text, order)
     hour = int(time[1]) % 12 + 12 * (time[3] in "pP") if time[3] else int(time[1])
-    day = _day(text[: time.start()] + text[time.end() :], order)
-    return day.replace(hour=hour, minute=int(time[2]))
+    day = _day(f"{text[: time.start()]} {text[time.end() :]}".strip(), order)
+    return day.replace(hour=hour, minute=int(time[2] or 0))
 
 
 @cache
 def _day(text: str, order: str) -> datetime:
-    if found := _NUMBERS(text):
+    if found := _NUMBERS(_WEEKDAY.sub("", text)):
         parts = dict(zip("ymd" if len(found[1]) == 4 else order, found.groups(), strict=True))
         if len(parts["y"]) not in (2, 4):
             raise ValueError(text)
@@ -110,6 +111,8 @@ def _day(text: str, order: str) -> datetime:
         return datetime(year, int(parts["m"]), int(parts["d"]))
     if found := _COUNT(text):
         return _counted(found[1], float(text.replace(",", ".")))
+    if _LOOSE_NUMBERS(text):  # dateutil would guess their order, date by date.
+        raise ValueError(text)
     # With two defaults, a year or a month that the text lacks shows as a difference.
     one, other = (
         parser.parse(text, default=default, ignoretz=True)
@@ -121,16 +124,18 @@ def _day(text: str, order: str) -> datetime:
 
 
 def _counted(digits: str, number: float) -> datetime:
-    """Read a year, Excel's count of days, 20240301, or Unix time in seconds or milliseconds."""
+    """Read a year, Excel's count of days, 20240301 with any time, or Unix time in s or ms."""
     match len(digits):
         case 4:
             return datetime(int(digits), 1, 1)
         case 5 if 20_000 < number < 60_000:
             return _EXCEL_START + timedelta(days=number)
+        case 12 | 14:
+            return datetime.fromisoformat(f"{digits[:8]}T{digits[8:]}")
         case 8:
             return datetime.fromisoformat(digits)
         case 9 | 10:
             return _UNIX_START + timedelta(seconds=number)
-        case 12 | 13:
+        case 13:
             return _UNIX_START + timedelta(milliseconds=number)
     raise ValueError(digits)

@@ -9,7 +9,18 @@ from typing import Any, BinaryIO, NamedTuple
 
 from ..output import cell
 from ..text_files import TextFile
-from .table import PREVIEW_ROWS, Added, Request, Table, check_width, find_header, name_key, pick
+from .table import (
+    PREVIEW_ROWS,
+    Added,
+    Header,
+    Request,
+    Table,
+    check_width,
+    find_header,
+    is_figure,
+    name_key,
+    pick,
+)
 
 _SEPARATORS = ",;\t|"
 #: No line holds it, so it reads a table of one column, in which people leave commas unquoted.
@@ -49,15 +60,17 @@ class Delimited(Table):
 
     def read(self, columns: Sequence[int]) -> Iterator[tuple[int, list[Any]]]:
         n_names, alone = len(self.names), self._separator == _NO_SEPARATOR
+        header = Header(self.names)
         for place, (line, cells, text) in enumerate(self._records):
-            # Exports that were joined repeat their header.
-            is_row = place > self._header and cells != self.names
+            is_row = place > self._header and not header.repeats(cells, place + 1)
             is_row = is_row and bool(text.strip() if alone else any(map(str.strip, cells)))
             if is_row and len(cells) > n_names and any(map(str.strip, cells[n_names:])):
                 raise ValueError(
                     f"Line {line:,} has {len(cells):,} cells, but the header has {n_names:,}. Put "
                     f"double quotes around a cell that holds {self._separator!r}."
                 )
+            if n_names > 2 and text.count("\n") > 2:
+                self._check_quotes(line, text)
             if self._keep:
                 if alone and cells and (is_row or place == self._header):
                     own = text.rstrip("\r\n")
@@ -68,12 +81,22 @@ class Delimited(Table):
             if is_row:
                 yield place + 1, pick(cells, columns)
 
+    def _check_quotes(self, line: int, text: str) -> None:
+        """Refuse a record whose lines would each be a row, but for two stray quotes."""
+        lines = text.splitlines()
+        counts = {one.count(self._separator) for one in lines}
+        if counts == {len(self.names) - 1} and text.count('"') == 2:
+            raise ValueError(
+                f"A double quote on line {line:,} makes one cell of {len(lines):,} lines that "
+                "look like rows. Remove it, or enclose its cell in quotes and write it twice."
+            )
+
     def write(self, file: BinaryIO, added: Added) -> None:
         separator = self._separator.replace(_NO_SEPARATOR, ",")
         width, columns = max(self._widths), []
         for name, values in added.items():
             shown = {
-                value: _quote(cell(value), separator) if isinstance(value, str) else str(value)
+                value: _quote(_as_text(value), separator) if isinstance(value, str) else str(value)
                 for value in {name, *values}
             }
             columns.append(map(shown.__getitem__, chain([name], values)))
@@ -86,6 +109,12 @@ class Delimited(Table):
             return own + separator * (width - n_cells + 1) + next(tails) + text[len(own) :]
 
         self._file.write(file, map(extended, self._texts, self._widths))
+
+
+def _as_text(name: str) -> str:
+    """Keep a spreadsheet from taking a name for a formula, or one such as 007 for a figure."""
+    changed = is_figure(name) and not (name.isdecimal() and name == str(int(name[:15])))
+    return f"'{name}" if changed and cell(name) == name else cell(name)
 
 
 def _quote(text: str, separator: str) -> str:

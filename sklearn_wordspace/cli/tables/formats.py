@@ -8,7 +8,7 @@ from ..text_files import TextFile
 from .delimited import Delimited
 from .json_lines import JsonLines
 from .parquet import Parquet
-from .table import Request, Table
+from .table import Request, Table, are_names
 from .workbook import Workbook
 
 LINES = "lines"
@@ -20,6 +20,8 @@ _OTHER_SUFFIXES = {
     "ndjson": "jsonl",
     "xlsm": "xlsx",
     "pq": "parquet",
+    "xls": "xls",
+    "ods": "ods",
 }
 
 
@@ -40,8 +42,8 @@ def find_format(contents: Contents, path: str, request: Request) -> str:
         return "xlsx"
     if head.startswith(b"PAR1\x15"):
         return "parquet"
-    if named := named_format(path):
-        return named
+    if (named := named_format(path)) in INPUT_FORMATS:
+        return str(named)
     # Whatever the encoding, JSON's own characters are then ASCII.
     first, end, _ = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n").partition(b"\n")
     try:
@@ -49,6 +51,15 @@ def find_format(contents: Contents, path: str, request: Request) -> str:
     except (ValueError, RecursionError):
         is_json = first.startswith(b'{"') and not end
     return "jsonl" if is_json else "csv" if request.columns else LINES
+
+
+def looks_like_table(lines: list[str]) -> bool:
+    """Tell whether the first lines of a text file could be a header and its rows."""
+    for separator in ",;\t":
+        names = lines[0].split(separator) if len(lines) > 2 else []
+        if len(names) > 1 and are_names([names]):
+            return sum(line.count(separator) >= len(names) - 1 for line in lines) > 0.7 * len(lines)
+    return False
 
 
 def open_table(contents: Contents, format: str, request: Request) -> Table:

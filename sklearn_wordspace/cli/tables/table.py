@@ -13,6 +13,7 @@ PREVIEW_ROWS = 1000
 #: As in Excel.
 MAX_COLUMNS = 16_384
 _MOST_TITLE_ROWS = 50
+_MISSING = {"-", "--", "?", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "unknown", r"\n"}
 _FIGURES = re.compile(r"[\d\W_TZ]*\d[\d\W_TZ]*").fullmatch
 
 #: New columns by name, each with a value for every row that `Table.read` gave.
@@ -58,6 +59,11 @@ def is_blank(value: Any) -> bool:
     return not value.strip() if isinstance(value, str) else value is None or value != value
 
 
+def is_missing(value: Any) -> bool:
+    """Tell whether a cell is blank, or says that its value is not known."""
+    return is_blank(value) or str(value).strip().lower() in _MISSING
+
+
 def is_figure(value: Any) -> bool:
     """Tell whether a cell holds a number, a date or a time."""
     return bool(_FIGURES(str(value)[:40]))
@@ -82,12 +88,44 @@ def find_header(rows: Sequence[Sequence[Any]], wanted: Sequence[str]) -> int:
     uses = Counter(column for columns in filled for column in columns)
     used = {column for column, count in uses.items() if count > max(1, len(rows) / 20)}
     first, keys = min(used, default=0), set(map(name_key, wanted))
-    ranked: list[tuple[bool, bool, int]] = []
+    ranked: list[tuple[bool, bool, bool, int]] = []
     for place, (row, named) in enumerate(zip(rows[:_MOST_TITLE_ROWS], filled, strict=False)):
         words = not any(is_figure(row[column]) for column in named)
         # pandas and R leave the first column without a name.
         wide = used - named <= {first} or (words and 2 * len(named) > len(used))
+        # A title stands apart from the table, or is narrower than the words below it.
+        after = [*filled[place + 1 : place + 3], set(), set()]
+        below = place + 1 + (not after[0])
+        titled = not (after[0] and after[0] - {first} <= named) and are_names(
+            rows[below : below + 1]
+        )
         if named:
             asked = (words or not ranked) and keys & {name_key(row[column]) for column in named}
-            ranked.append((not wide, not asked, place))
-    return min(ranked, default=(0, 0, filled.index(next(filter(None, filled)))))[2]
+            ranked.append((not wide, not asked, titled, place))
+    return min(ranked)[-1] if ranked else filled.index(next(filter(None, filled)))
+
+
+def are_names(rows: Sequence[Sequence[Any]]) -> bool:
+    """Tell whether `rows` hold only what could name a column."""
+    cells = [cell for row in rows for cell in row if not is_blank(cell)]
+    return bool(cells) and not any(is_figure(cell) or len(str(cell).split()) > 2 for cell in cells)
+
+
+class Header:
+    """Tells a table's header where it comes again, as in exports that were joined."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._keys = [name.strip().lower() for name in names]
+        self._set = set(self._keys)
+
+    def repeats(self, cells: Sequence[Any], number: int) -> bool:
+        """Return whether row `number` is the header, and refuse one in another order."""
+        if len(cells) != len(self._keys) or str(cells[-1]).strip().lower() not in self._set:
+            return False
+        keys = [str(cell or "").strip().lower() for cell in cells]
+        if keys != self._keys and set(keys) == self._set:
+            raise ValueError(
+                f"Row {number:,} is a header with the columns in another order. Put the rows below "
+                "it in the order of the first header."
+            )
+        return keys == self._keys

@@ -2,6 +2,7 @@
 
 import colorsys
 import math
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,10 @@ _TEXT_BYTES = 3_000_000
 #: Documents are cut to the first of these lengths at which all fit; after that, fewer are kept.
 _LENGTHS = (MOST_CHARACTERS, 1000, 500, 300, 200)
 _GREY = "#a3a9b3"
+_DISTINCT = (
+    "#2b6cbf", "#e07b1a", "#2e9e4f", "#cc3340", "#8455c9", "#17a5b8",
+    "#8a5a3c", "#db5fae", "#a8a416", "#1d3a6b", "#e6b422", "#14604f",
+)  # fmt: skip
 
 
 class Topic(NamedTuple):
@@ -67,7 +72,11 @@ class Contents:
         places = np.where(np.isin(places, [topic.place for topic in real]), places, -1)
         self.data = {
             "topics": {
-                topic.place: {"colour": topic.colour, "shares": _shares(topic.cluster)}
+                topic.place: {
+                    "colour": topic.colour,
+                    "size": topic.cluster.size,
+                    "shares": _shares(topic.cluster),
+                }
                 for topic in real
             },
             "bySize": [topic.place for topic in self.topics],
@@ -97,8 +106,9 @@ def _colours(description: ClusterDescription) -> dict[Any, str]:
     """Give each theme a hue, and its topics shades of it; a few topics get a hue each."""
     families = [theme.clusters for theme in description.themes]
     labels = [label for family in families for label in family]
-    if len(labels) <= 12:
-        families = [(label,) for label in labels or [one.label for one in description.clusters]]
+    labels = labels or [one.label for one in description.clusters]
+    if len(labels) <= len(_DISTINCT) or not families:
+        return dict(zip(labels, cycle(_DISTINCT), strict=False))
     colours = {}
     for number, family in enumerate(families):
         for turn, label in enumerate(family):

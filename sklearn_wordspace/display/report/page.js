@@ -80,16 +80,19 @@ for (const [topic, entry] of entries) {
 
 // The search
 
-const fold = (text) => text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "");
+const fold = (text) => text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g, "");
 const openAtFirst = new Set($$(".theme[open]"));
 let folded;
 
 function search() {
-  const typed = $("#search").value.split(/\s+/).filter(Boolean), words = typed.map(fold);
+  // Words, and phrases in quotes.
+  const typed = [...$("#search").value.matchAll(/["“]([^"”]+)["”]?|[^\s"“”]+/g)].map((found) => (found[1] ?? found[0]).trim()).filter(Boolean);
+  const words = typed.map(fold), number = words.join(" ").match(/^(?:topic )?(\d+)$/)?.[1];
   const fits = (text) => words.every((word) => text.includes(word));
   let nTopics = 0;
   for (const [topic, entry] of entries) {
     entry.hidden = !fits(fold(`${nameOf(topic)} ${entry.querySelector(".keywords")?.textContent ?? ""}`));
+    if (number && entry.dataset.label === number) entry.hidden = false;
     nTopics += !entry.hidden;
   }
   for (const theme of $$(".theme")) {
@@ -102,6 +105,7 @@ function search() {
   $("#found ul").replaceChildren();
   paginate($("#found"), matches ?? [], (row) => [passage(data.texts[row], pattern), keyOf(row), chip(data.places[row])]).onclick();
   $("#found").hidden = !matches?.length;
+  $("#list").classList.toggle("filtered", typed.length > 0);
   $("#list-title").hidden = !nTopics;
   $("#status").textContent = matches ? `${counted(nTopics, "topic")} and ${counted(matches.length, "document")}${$("#status").dataset.of}` : "";
   choose(matches ? null : chosen);
@@ -133,7 +137,7 @@ function placeLabels(moving) {
   for (const [topic, label, wide] of order.map((pair) => [...pair, pair[1].offsetWidth])) {
     const middle = ((data.spots[topic][0] - left) / (right - left)) * width;
     const x = Math.max(0, Math.min(middle - wide / 2, width - wide));
-    const y = ((top - data.spots[topic][1]) / (top - bottom)) * height - (topic === chosen ? 40 : 9);
+    const y = ((top - data.spots[topic][1]) / (top - bottom)) * height - (topic === chosen || data.topics[topic].size < 20 ? 32 : 9);
     const free = middle > 0 && middle < width &&
       taken.every(([x0, x1, y0]) => x > x1 + 14 || x + wide < x0 - 14 || Math.abs(y - y0) > 26);
     if (free) taken.push([x, x + wide, y]);
