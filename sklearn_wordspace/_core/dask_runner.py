@@ -4,7 +4,7 @@ import math
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
@@ -15,12 +15,39 @@ import dask.array
 
 from .runner import Handle, Runner, T, progress
 
+_POLL_SECONDS, _POLLS_TO_WARN, _POLLS_TO_FAIL = 2, 3, 12
+
 
 def _active_client() -> Any:
     try:
         return sys.modules["distributed"].get_client()
     except (KeyError, ValueError):
         return None
+
+
+def _wait(client: Any, handles: Any) -> None:
+    """Wait for the tasks behind `handles`, but not in silence if no worker can run them."""
+    distributed, stalled = sys.modules["distributed"], 0
+    while True:
+        with suppress(TimeoutError):
+            distributed.wait(handles, timeout=_POLL_SECONDS)
+            return
+        workers = list(client.scheduler_info()["workers"].values())
+        paused = [worker for worker in workers if worker["status"] == "paused"]
+        busy = any(worker["metrics"].get("task_counts", {}).get("executing") for worker in workers)
+        stalled = stalled + 1 if not workers or (paused and not busy) else 0
+        cause = (
+            f"{len(paused)} Dask worker(s) have paused, near their memory_limit of "
+            f"{paused[0]['memory_limit'] / 1e6:,.0f} MB. Give each 750 MB or more: the libraries "
+            "alone take about 350."
+            if paused
+            else "The Dask cluster has no worker. Start one, or press Ctrl-C."
+        )
+        if stalled == _POLLS_TO_WARN:
+            warnings.warn(f"Waiting. {cause}", stacklevel=2)
+        # Workers may yet arrive from a queue, but memory that none can spill never comes free.
+        if stalled >= _POLLS_TO_FAIL and len(paused) == len(client.nthreads()) > 0:
+            raise MemoryError(cause)
 
 
 class DaskRunner(Runner):
@@ -31,6 +58,10 @@ class DaskRunner(Runner):
     """
 
     local = False
+
+    @classmethod
+    def on_cluster(cls) -> bool:
+        return _active_client() is not None
 
     @cached_property
     def _workers(self) -> list[str]:
@@ -77,6 +108,8 @@ class DaskRunner(Runner):
         if self.verbose and label:
             kept = progress(label, True, iterable=self.keep(handles))
             return [value for handle in kept for value in self.fetch([handle])]
+        if client := _active_client():
+            _wait(client, handles := self.keep(handles))
         return list(dask.compute(*handles, optimize_graph=False))
 
     def stack(self, handles: Sequence[Handle[Any]], heights: Sequence[int], like: Any) -> Any:

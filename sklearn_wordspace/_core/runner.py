@@ -34,6 +34,11 @@ class Runner:
     #: Whether values stay in this process, where a task may overwrite its inputs.
     local = True
 
+    @classmethod
+    def on_cluster(cls) -> bool:
+        """Tell whether kept values live on workers, and so last no longer than their handles."""
+        return False
+
     @property
     def task_bytes(self) -> float:
         """How much memory one call may take."""

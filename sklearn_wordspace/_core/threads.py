@@ -1,17 +1,22 @@
 """Running kernels on threads, so that results never depend on how many there are."""
 
 import os
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import wait as wait_for
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
 from itertools import chain, islice
+from multiprocessing import parent_process
 from typing import TypeVar
 
 import joblib
+import psutil
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -21,13 +26,31 @@ _cpu_count = cache(joblib.cpu_count)
 
 
 def thread_count(n_jobs: int | None) -> int:
-    """Resolve `n_jobs`: None is every core that this process may use, -2 all but one of them."""
+    """Resolve `n_jobs`: None is what joblib was told, or else every core; -2 is all but one."""
+    n_jobs = n_jobs or get_active_backend()[1]
     if n_jobs is not None and n_jobs > 0:
         return int(n_jobs)
     # joblib and Dask tell each worker process its share of the cores through this variable.
-    share = os.environ.get("OMP_NUM_THREADS", "")
+    share = _environment().get("OMP_NUM_THREADS", "")
     cores = min(_cpu_count(), int(share)) if share.isdecimal() else _cpu_count()
     return max(1, cores + 1 + (n_jobs or -1))
+
+
+def _environment() -> Mapping[str, str]:
+    """Return the environment, without what a Dask cluster set in its parent for its workers."""
+    started_workers = "distributed" in sys.modules and "MALLOC_TRIM_THRESHOLD_" in os.environ
+    return _first_environment() if started_workers and not parent_process() else os.environ
+
+
+@cache
+def _first_environment() -> dict[str, str]:
+    return psutil.Process().environ()
+
+
+@cache
+def _helpers(count: int, process: int) -> ThreadPoolExecutor:
+    """Return a pool for this process. Starting threads takes longer than many a task."""
+    return ThreadPoolExecutor(count, "wordspace")
 
 
 def thread_map(
@@ -35,8 +58,8 @@ def thread_map(
 ) -> Iterator[Result]:
     """Yield ``function(item)`` in order, reading `items` only a little ahead of the results.
 
-    The pool lives for one call, which keeps it safe across a fork. Keep each call of `function`
-    short: Ctrl-C waits for those that are running.
+    The calling thread takes on whatever no helper has started, so calls may nest, and never wait
+    for another thread's work. Keep each call of `function` short: Ctrl-C waits for those running.
     """
     items = iter(items)
     head = list(islice(items, 2))
@@ -45,17 +68,31 @@ def thread_map(
     if threads == 1:
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Result]] = deque()
+    pool = _helpers(threads - 1, os.getpid())
+    pending: deque[tuple[Future[Result], Item]] = deque()
+
+    def next_result() -> Result:
+        for place in range(len(pending)):
+            if pending[0][0].done():
+                break
+            future, item = pending[place]
+            if future.cancel():
+                result = function(item)
+                pending[place] = (Future(), item)
+                pending[place][0].set_result(result)
+        result = pending[0][0].result()
+        pending.popleft()
+        return result
+
     try:
         for item in items:
-            pending.append(pool.submit(function, item))
+            pending.append((pool.submit(function, item), item))
             if len(pending) > 2 * threads:
-                yield pending.popleft().result()
+                yield next_result()
         while pending:
-            yield pending.popleft().result()
+            yield next_result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait_for([future for future, _ in pending if not future.cancel()])
 
 
 def spans(length: int, size: int) -> list[slice]:

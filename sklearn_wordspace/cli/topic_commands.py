@@ -69,7 +69,7 @@ def predict(args: Namespace) -> None:
     documents, dates = _read(source, args)
     clustered, clusterer = read_clusters(model, documents), flat_steps(model)[-1]
     # KMeans gives a topic to anything.
-    labels = np.where(clustered.embedded.coverage > 0, clustered.labels, NO_TOPIC)
+    labels = np.where(clustered.embedded.has_vector, clustered.labels, NO_TOPIC)
     names, description = getattr(model, "topic_names_", {}), None
     if args.output or args.report or (source.table is not None and not names):
         description = _describe(source, clustered, clusterer, dates, names)

@@ -13,7 +13,7 @@ from ..text.corpus import Corpus
 from ..text.tokenizing.rules import TextRules
 from ..vectors.spelling import match_words
 from ..vectors.word_vectors import WordVectors
-from .pooling import Lexicon, Pooling, pool
+from .pooling import Lexicon, Pooling, has_vector, pool
 
 
 class EmbeddedCorpus(SavedState):
@@ -115,7 +115,7 @@ class EmbeddedCorpus(SavedState):
 
     @property
     def coverage(self) -> np.ndarray:
-        """The share of each document's tokens that have a vector; 0 if it has no tokens."""
+        """The share of each document's tokens that have a vector of their own; 0 for no tokens."""
         return self._batches.coverage(self.lexicon.vocabulary)
 
     @property
@@ -133,7 +133,19 @@ class EmbeddedCorpus(SavedState):
         :meta private:
         """
         vectors = self._vectors
-        return Lexicon(vectors.placed if self._matching else vectors.vocabulary, vectors.matrix)
+        own = Lexicon(vectors.placed if self._matching else vectors.vocabulary, vectors.matrix)
+        if not vectors.subwords:
+            return own
+        return own._replace(words=vectors.words, subwords=vectors.subword_index)
+
+    @property
+    def has_vector(self) -> np.ndarray:
+        """Which documents have a word with a vector, its own or from its spelling.
+
+        :meta private:
+        """
+        call = partial(has_vector, vectors=self.lexicon, n_jobs=self.threads)
+        return self._batches.stack(call, like=np.empty(0, bool))
 
     @property
     def threads(self) -> int | None:

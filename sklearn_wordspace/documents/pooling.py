@@ -1,6 +1,6 @@
 """Averaging word vectors into document vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from .._core.jit import helper, kernel
 from .._core.threads import thread_map
 from ..text.stream import Batch, look_up
 from ..text.vocabulary import WordTally
+from ..vectors.subwords import N_ALIKE, SubwordIndex
 
 _TOKENS_PER_TASK = 1 << 17
 
@@ -19,6 +20,39 @@ class Lexicon(NamedTuple):
     #: Each word's row, or -1 for one that counts as unknown.
     vocabulary: Mapping[str, int]
     matrix: np.ndarray
+    #: With subwords, the words of the rows, and their index.
+    words: Sequence[str] = ()
+    subwords: SubwordIndex | None = None
+
+
+class Places(NamedTuple):
+    """Where each word of a batch finds its vector."""
+
+    #: Its row; or -1 if it has none; or −2 − n if it gets the sum that row n of these two gives.
+    rows: np.ndarray
+    alike_rows: np.ndarray
+    alike_shares: np.ndarray
+
+
+def find_places(batch: Batch, vectors: Lexicon, n_jobs: int | None) -> Places:
+    """Find each word's own vector, or else those of the words that are spelled like it."""
+    rows = batch.places(vectors.vocabulary)
+    if vectors.subwords is None or not len(unseen := np.flatnonzero(rows < 0)):
+        return Places(rows, np.empty((0, N_ALIKE), np.int32), np.empty((0, N_ALIKE), np.float32))
+    alike = vectors.subwords.find([batch.words[place] for place in unseen.tolist()], n_jobs)
+    rows[unseen] = np.where(alike.likeness[:, 0] > 0, -2 - np.arange(len(unseen)), -1)
+    return Places(rows, alike.rows, alike.shares)
+
+
+def has_vector(batch: Batch, vectors: Lexicon, n_jobs: int | None) -> np.ndarray:
+    """Return which documents have a word with a vector, its own or from its spelling."""
+    found = batch.known(vectors.vocabulary).lengths > 0
+    if vectors.subwords is not None and len((rest := batch.stream.select(~found)).ids):
+        used, ids = np.unique(rest.ids, return_inverse=True)
+        few = Batch(rest._replace(ids=ids.astype(np.int32)), [batch.words[at] for at in used])
+        placed = np.where(find_places(few, vectors, n_jobs).rows == -1, -1, 0).astype(np.int32)
+        found[~found] = few.stream.renumber(placed).lengths > 0
+    return found
 
 
 class Pooling(NamedTuple):
@@ -44,8 +78,11 @@ class Pooling(NamedTuple):
 def pool(batch: Batch, vectors: Lexicon, pooling: Pooling, n_jobs: int | None) -> np.ndarray:
     """Return a float32 vector for each document."""
     ids, offsets = batch.stream
-    rows = look_up(batch.words, vectors.vocabulary)
-    weights = pooling.weights[look_up(batch.words, pooling.vocabulary)]
+    rows, alike_rows, _ = places = find_places(batch, vectors, n_jobs)
+    weights = pooling.weights[batch.places(pooling.vocabulary)]
+    if len(spelled := np.flatnonzero(rows < -1)):  # A typo of "the" weighs no more than "the".
+        nearest = [vectors.words[row] for row in alike_rows[-2 - rows[spelled], 0].tolist()]
+        weights[spelled] = pooling.weights[look_up(nearest, pooling.vocabulary)]
     result = np.zeros((len(offsets) - 1, vectors.matrix.shape[1]), np.float32)
     # Copies, because the kernel is compiled for writable arrays and a loaded model's may not be.
     center, components = pooling.center.astype(np.float32), pooling.components.astype(np.float32)
@@ -54,7 +91,7 @@ def pool(batch: Batch, vectors: Lexicon, pooling: Pooling, n_jobs: int | None) -
         bounds, part = offsets[span[0] : span[1] + 1], result[span[0] : span[1]]
         scratch = np.zeros((2, len(rows) + 1), np.int32)
         known = np.zeros(len(part), np.bool_)
-        _means(ids, bounds, rows, weights, pooling.damp, vectors.matrix, *scratch, known, part)
+        _means(ids, bounds, *places, weights, pooling.damp, vectors.matrix, *scratch, known, part)
         _adjust(part, known, center, components, pooling.normalize)
 
     size = max(_TOKENS_PER_TASK, len(rows))
@@ -75,7 +112,7 @@ def add_to_words(batch: Batch, documents: np.ndarray, vocabulary: Mapping[str, i
     """Return, for each word of `vocabulary`, the sum of the vectors of the documents it is in."""
     sums = np.zeros((len(vocabulary), documents.shape[1]), np.float32)
     scratch = np.zeros((2, len(batch.words) + 1), np.int32)
-    _add_to_words(*batch.stream, look_up(batch.words, vocabulary), documents, *scratch, sums)
+    _add_to_words(*batch.stream, batch.places(vocabulary), documents, *scratch, sums)
     return sums
 
 
@@ -134,6 +171,8 @@ def _means(
     ids: np.ndarray,
     offsets: np.ndarray,
     rows: np.ndarray,
+    alike_rows: np.ndarray,
+    alike_shares: np.ndarray,
     weights: np.ndarray,
     damp: bool,
     matrix: np.ndarray,
@@ -152,12 +191,17 @@ def _means(
         for place in range(_count_distinct(tokens, counts, distinct)):
             word = np.uint32(distinct[place])
             count, counts[word] = counts[word], 0
-            if rows[word] >= 0:
-                weight = np.float32(weights[word] * (_damp(count) if damp else count))
-                total += weight
-                row = np.uint32(rows[word])
+            if rows[word] == -1:
+                continue
+            weight = np.float32(weights[word] * (_damp(count) if damp else count))
+            total += weight
+            for alike in range(1 if rows[word] >= 0 else N_ALIKE):
+                row, share = np.uint32(rows[word]), weight
+                if rows[word] < 0:
+                    row = np.uint32(alike_rows[-2 - rows[word], alike])
+                    share *= alike_shares[-2 - rows[word], alike]
                 for k in range(means.shape[1]):
-                    means[document, k] += weight * matrix[row, k]
+                    means[document, k] += share * matrix[row, k]
         if total > 0:
             known[document] = True
             for k in range(means.shape[1]):

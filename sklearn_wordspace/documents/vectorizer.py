@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.checks import check_flag, check_integer, check_option
 from .._core.estimator import Estimator, FrameOutput
 from .._core.threads import serial_blas, spans
-from ..text.stream import Batch, look_up
+from ..text.stream import Batch, places_in
 from ..text.vocabulary import WordTally, add_tallies
 from .embedded_corpus import EmbeddedCorpus
-from .pooling import Lexicon, Pooling, pool
+from .pooling import Lexicon, Pooling, has_vector, pool
 from .statistics import center_shares, weighted_sum, word_statistics, word_weights
 
 
@@ -160,11 +160,11 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
 
         batches, vectors = X.batches.distinct, X.lexicon
         tally = word_statistics(batches)
-        known = look_up(tally.words, vectors.vocabulary) >= 0
+        known = places_in(vectors.vocabulary, tally.words) >= 0
         tally = tally.ranked(known & (tally.counts > 0))
         if resume:
             tally = add_tallies(WordTally(list(self.vocabulary_), self.word_statistics_), tally)
-        rows = look_up(tally.words, vectors.vocabulary)
+        rows = places_in(vectors.vocabulary, tally.words)
         if (rows < 0).any():
             tally, rows = tally.take(np.flatnonzero(rows >= 0)), rows[rows >= 0]
         if not len(rows):
@@ -200,7 +200,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
 def _scatter(batch: Batch, vectors: Lexicon, raw: Pooling, n_jobs: int | None) -> np.ndarray:
     """Return the sum of (mean, 1)ᵀ(mean, 1) over the documents that have a known token."""
     means = pool(batch, vectors, raw, n_jobs)
-    known = batch.known(vectors.vocabulary).lengths > 0
+    known = has_vector(batch, vectors, n_jobs)
     scatter = np.zeros((means.shape[1] + 1,) * 2)
     with serial_blas():
         for span in spans(len(means), 4096):

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._core.checks import check_running
+from .._core.checks import check_flag, check_running
 from .._core.estimator import TextStep
 from .._core.memory import require_memory
 from .._core.random import derive_seed, draw_seed
@@ -16,9 +16,11 @@ from ..text.batches import Batches
 from ..text.corpus import Corpus
 from ..text.counting.context_counts import ContextCounts
 from ..text.counting.sampling import automatic_threshold
+from ..text.stream import look_up
 from ..text.tokenizing.rules import upgrade_rules
 from ..text.vectorizer import CooccurrenceVectorizer
 from ..vectors.word_vectors import WordVectors
+from .subwords import with_subwords
 
 
 class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
@@ -26,7 +28,7 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
 
     It stores its parameters in ``__init__`` and implements ``_embed``. It may also have
     ``_check_parameters``, which runs before any text is read, and the parameters `subsample`,
-    `random_state`, `n_jobs` and `verbose`, which mean what they do for the other embedders.
+    `subwords`, `random_state`, `n_jobs` and `verbose`, which mean what they do for the others.
 
     Attributes
     ----------
@@ -36,6 +38,7 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         How the training text was tokenized; later text is tokenized in the same way.
     """
 
+    subwords: bool = False
     n_jobs: int | None = None
     verbose: bool = False
 
@@ -44,6 +47,7 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         """Learn the word vectors, and set any other fitted attributes."""
 
     def _check_parameters(self) -> None:
+        check_flag("subwords", self.subwords)
         check_running(self.n_jobs, self.verbose)
 
     def count_contexts(
@@ -53,7 +57,7 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         context: str = "window",
         order: str | None = None,
         seed: int | None = None,
-        first_document: int = 0,
+        **options: Any,
     ) -> ContextCounts:
         """Thin the corpus by `subsample`, and prepare to count it on threads or on Dask.
 
@@ -70,9 +74,9 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
             order=order,
             subsample=self.subsample_,
             seed=derive_seed(seed, "sample"),
-            first_document=first_document,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
+            **options,
         )
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -86,7 +90,13 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         corpus = self._as_corpus(X)
         before = dict(vars(self))
         try:
-            self.vectors_ = self._embed(corpus.distinct)
+            vectors = self._embed(distinct := corpus.distinct)
+            if self.subwords and not vectors.subwords:
+                counts = np.append(distinct.word_counts, 0)[
+                    look_up(vectors.words, corpus.vocabulary)
+                ]
+                vectors = with_subwords(vectors, counts, corpus.window == "document", self.n_jobs)
+            self.vectors_ = vectors
         except BaseException:  # A failed or interrupted fit leaves the previous one whole.
             self.__dict__ = before
             raise

@@ -12,6 +12,8 @@ LEAST_TOKENS = 10_000
 MOST_LEVELLED = 0.75
 #: A direction holds variance if it has this share of the strongest one's.
 LEAST_VARIANCE = 1e-4
+#: Added to each relative variance, so that an empty direction is not blown up.
+_LEAST_EVENED = 0.01
 
 
 def center(matrix: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -28,13 +30,8 @@ def level(matrix: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
     A few broad contrasts otherwise drown all finer ones. How many directions are levelled is a
     `share` of the effective rank, so noise is never lifted where there is little structure.
     """
-    roots = np.sqrt(weights / weights.sum()).astype(np.float32)[:, None]
-    covariance = np.zeros((matrix.shape[1],) * 2)
     with serial_blas():
-        for span in spans(len(matrix), 8192):
-            scaled = matrix[span] * roots[span]
-            covariance += scaled.T @ scaled
-        variances, directions = np.linalg.eigh(covariance)
+        variances, directions = _principal_axes(matrix, weights)
         rank = variances.sum() ** 2 / ((variances**2).sum() or 1)
         used = np.count_nonzero(variances > LEAST_VARIANCE * variances[-1])
         count = int(min(share * rank, MOST_LEVELLED * used))
@@ -44,6 +41,28 @@ def level(matrix: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
             for span in spans(len(matrix), 8192):
                 matrix[span] -= (matrix[span] @ strongest * cuts) @ strongest.T
     return matrix
+
+
+def even_out(matrix: np.ndarray, weights: np.ndarray, power: float) -> None:
+    """Scale each principal direction by its variance to minus a `power`, in place."""
+    if not weights.any():
+        return
+    with serial_blas():
+        variances, directions = _principal_axes(center(matrix.copy(), weights), weights)
+        scales = (variances / (variances.mean() or 1) + _LEAST_EVENED) ** -power
+        scaling = (directions * scales @ directions.T).astype(np.float32)
+        for span in spans(len(matrix), 8192):
+            matrix[span] = matrix[span] @ scaling
+
+
+def _principal_axes(matrix: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the weighted variances of centred rows, rising, and their directions."""
+    roots = np.sqrt(weights / weights.sum()).astype(np.float32)[:, None]
+    covariance = np.zeros((matrix.shape[1],) * 2)
+    for span in spans(len(matrix), 8192):
+        scaled = matrix[span] * roots[span]
+        covariance += scaled.T @ scaled
+    return np.linalg.eigh(covariance)
 
 
 def set_lengths(matrix: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -1,24 +1,20 @@
 """The classical word spaces: PPMI with a truncated SVD, and latent semantic analysis."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
 
 from .._core.checks import MAX_COMPONENTS, check_integer, check_number, check_option
 from .._core.random import draw_seed
-from .._core.runner import Runner, progress
-from .._core.threads import serial_blas, spans
+from .._core.runner import progress
 from ..text.corpus import Corpus
 from ..text.counting.context_counts import interleave
 from ..vectors.neighbours import row_norms
 from ..vectors.word_vectors import WordVectors
 from .base import BaseEmbedder, require_contexts, require_room, resolve
-from .weighting import WeightedCounts, multiply, tfidf_rows
+from .subspace import truncated_svd
+from .weighting import WeightedCounts, tfidf_rows
 
-# The tuned constants.
 #: The automatic `power` for window contexts.
 WINDOW_POWER = 0.5
 #: Directions that are iterated beyond those asked for.
@@ -27,8 +23,6 @@ OVERSAMPLING = 20
 WORK = 1e9
 LEAST_ROUNDS = 3
 MOST_ROUNDS = 50
-#: A singular value below this share of the largest counts as 0.
-LEAST_VALUE = 1e-5
 
 
 class SVDEmbedder(BaseEmbedder):
@@ -47,7 +41,10 @@ class SVDEmbedder(BaseEmbedder):
         document vectors.
     subsample : float, "auto" or None, default="auto"
         word2vec's threshold for thinning frequent words in windows. ``"auto"`` is 300 / tokens,
-        and at least 5e-5.
+        and at least 2e-5.
+    subwords : bool, default=False
+        Let words that are spelled alike share what is learned, and give an unseen word a vector
+        from its spelling.
     random_state : int, RandomState or None, default=None
         One value gives the same bits for any `n_jobs`, in any process.
     n_jobs : int, default=None
@@ -78,6 +75,7 @@ class SVDEmbedder(BaseEmbedder):
         context: str = "window",
         power: float | str = "auto",
         subsample: float | str | None = "auto",
+        subwords: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -86,6 +84,7 @@ class SVDEmbedder(BaseEmbedder):
         self.context = context
         self.power = power
         self.subsample = subsample
+        self.subwords = subwords
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -93,7 +92,7 @@ class SVDEmbedder(BaseEmbedder):
     def _embed(self, corpus: Corpus) -> WordVectors:
         corpus.require_local("SVDEmbedder")
         require_room(len(corpus.words), self.n_components)
-        runner, seed = Runner(self.n_jobs, self.verbose), draw_seed(self.random_state)
+        seed = draw_seed(self.random_state)
         if self.context == "document":
             self.subsample_, weights = None, tfidf_rows(corpus).T
             require_contexts(corpus.word_counts)
@@ -104,9 +103,14 @@ class SVDEmbedder(BaseEmbedder):
             weighted.require_signal()
             weights = interleave(weighted.stripes)
             del counts, weighted
-        left, values = truncated_svd(
-            weights.astype(np.float32, copy=False), int(self.n_components), seed, runner
-        )
+        weights, rank = weights.astype(np.float32, copy=False).tocsr(), int(self.n_components)
+        width = min(*weights.shape, rank + OVERSAMPLING)
+        affordable = WORK / ((weights.nnz + sum(weights.shape) * width) * width)
+        rounds = range(int(np.clip(affordable, LEAST_ROUNDS, MOST_ROUNDS)))
+        rounds = progress("SVD", self.verbose, iterable=rounds)
+        left, values = truncated_svd(weights, weights.T.tocsr(), width, rounds, seed, self.n_jobs)
+        spare = (0, max(rank - len(values), 0))
+        left, values = np.pad(left[:, :rank], ((0, 0), spare)), np.pad(values[:rank], spare)
         if self.context == "document":
             # A word that only ever stands alone has a component to itself, or else mere noise.
             alone = weights @ (np.diff(corpus.term_counts.indptr) > 1) == 0
@@ -121,37 +125,3 @@ class SVDEmbedder(BaseEmbedder):
         check_option("context", self.context, ["window", "document"])
         check_number("power", self.power, 2, zero=True, others=["auto"])
         check_number("subsample", self.subsample, 1, others=["auto", None])
-
-
-def truncated_svd(
-    matrix: Any, n_components: int, seed: int, runner: Runner
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return U and Σ by subspace iteration, like ``randomized_svd`` but on threads."""
-    forward, backward = _product(matrix.tocsr(), runner), _product(matrix.T.tocsr(), runner)
-    width = min(*matrix.shape, n_components + OVERSAMPLING)
-    affordable = WORK / ((matrix.nnz + sum(matrix.shape) * width) * width)
-    n_rounds = int(np.clip(affordable, LEAST_ROUNDS, MOST_ROUNDS))
-    basis = np.random.default_rng(seed).standard_normal((matrix.shape[1], width), np.float32)
-    with serial_blas():
-        for _ in progress("SVD", runner.verbose, iterable=range(n_rounds)):
-            basis = linalg.lu(backward(forward(basis)), permute_l=True, check_finite=False)[0]
-        image = forward(linalg.qr(basis, mode="economic", check_finite=False)[0])
-        _, values, rotation = linalg.svd(image, full_matrices=False, check_finite=False)
-        rank = min(n_components, int(np.count_nonzero(values > LEAST_VALUE * values[0])))
-        # From the image rather than from the SVD's own U, so that empty rows stay exactly zero.
-        left = image @ (rotation[:rank].T / values[:rank])
-    left *= np.sign(left[np.abs(left).argmax(axis=0), np.arange(rank)])
-    spare = (0, n_components - rank)
-    return np.pad(left, ((0, 0), spare)), np.pad(values[:rank], spare)
-
-
-def _product(matrix: sparse.csr_matrix, runner: Runner) -> Callable[[np.ndarray], np.ndarray]:
-    n_rows = matrix.shape[0]
-    stripes = [matrix[span] for span in spans(n_rows, 1 + n_rows * 200_000 // (matrix.nnz + 1))]
-
-    def product(dense: np.ndarray) -> np.ndarray:
-        dense = np.ascontiguousarray(dense)
-        parts = runner.run(partial(multiply, stripe, dense) for stripe in stripes)
-        return np.vstack(parts)
-
-    return product

@@ -10,8 +10,11 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from .._core.jit import kernel
 from .._core.runner import T
+from .._core.threads import thread_map
 from ..text.corpus import Corpus
 from ..text.counting.context_counts import ContextCounts, deal_words, interleave
+
+_CELLS_PER_TASK = 50_000
 
 
 class _Totals(NamedTuple):
@@ -117,12 +120,18 @@ def _weigh(
     )
 
 
-def multiply(stripe: sparse.csr_matrix, dense: np.ndarray) -> np.ndarray:
+def multiply(stripe: sparse.csr_matrix, dense: np.ndarray, n_jobs: int | None = 1) -> np.ndarray:
     """Return ``stripe @ dense``, without the GIL."""
     if len(dense) != stripe.shape[1]:
         raise ValueError(f"Cannot multiply shapes {stripe.shape} and {dense.shape}.")
     product = np.zeros((stripe.shape[0], dense.shape[1]), np.float32)
-    _multiply(*cells_of(stripe), dense, product)
+    (starts, *cells), dense = cells_of(stripe), np.ascontiguousarray(dense)
+
+    def multiply_rows(span: slice) -> None:
+        _multiply(starts[span.start : span.stop + 1], *cells, dense, product[span])
+
+    cuts = np.searchsorted(starts, np.arange(0, stripe.nnz, _CELLS_PER_TASK)).tolist()
+    list(thread_map(multiply_rows, map(slice, cuts, [*cuts[1:], len(product)]), n_jobs))
     return product
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class Batches:
 
     #: Which documents `distinct` leaves out.
     copies: Copies = None
+    _on_cluster = False
 
     def __init__(
         self,
@@ -41,7 +43,7 @@ class Batches:
         self.handles = handles
         self.heights = [documents for documents, _ in sizes]
         self.token_totals = [tokens for _, tokens in sizes]
-        self.runner = runner
+        self.runner, self._on_cluster = runner, runner.on_cluster()
         #: The row labels of a pandas input.
         self.index = index
         self.copies = copies
@@ -73,7 +75,17 @@ class Batches:
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the cache, so that equal corpora hash alike in ``Pipeline(memory=…)``."""
+        if self._on_cluster:  # No two hash alike, and joblib computes again what it cannot load.
+            return {"lost": uuid4().hex}
         return {name: value for name, value in vars(self).items() if name not in _CACHED}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "lost" in state:
+            raise ValueError(
+                "These documents were on a Dask cluster, so neither pickle nor Pipeline(memory=…) "
+                "could store them. Read them again."
+            )
+        vars(self).update(state)
 
     @property
     def starts(self) -> list[int]:
@@ -139,6 +151,14 @@ class Batches:
     def apply(self, call: partial[Batch]) -> "Batches":
         """Return the batches that `call` makes of these."""
         return Batches.kept(self.runner(), self.run(call), self.index, self.copies)
+
+    def in_order(self, vocabulary: Mapping[str, int]) -> "Batches":
+        """Return these documents, numbered as `vocabulary` is if they are in this process."""
+        if not self.runner.local:
+            return self
+        ordered = self.apply(partial(Batch.in_order, vocabulary=vocabulary))
+        vars(ordered)["originals"] = self.originals
+        return ordered
 
     def coverage(self, vocabulary: Mapping[str, int]) -> Any:
         """Return the share of each document's tokens that are in `vocabulary`; 0 if it has none."""

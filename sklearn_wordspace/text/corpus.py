@@ -1,6 +1,7 @@
 """Tokenized documents together with a vocabulary and window settings."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from typing import Any, NoReturn
 
@@ -8,14 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .._core.checks import check_number, check_option
+from .._core.checks import check_integer, check_number, check_option
 from .._core.state import SavedState
 from .batches import Batches
 from .counting.context_counts import ContextCounts
 from .counting.counters import count_matrix, make_counter
 from .counting.sampling import Sampling, keep_probability
 from .counting.shards import count_documents, count_windows, sample_batches
-from .stream import Batch, TokenStream, look_up
+from .stream import Batch, TokenStream, look_up, places_in
 from .tokenizing.rules import TextRules, rules_for, upgrade_rules
 from .vocabulary import given_words, index_words
 from .window import DEFAULT_WINDOW, SAMPLED_WINDOW, Window, make_window
@@ -176,7 +177,7 @@ class Corpus(SavedState):
     def word_counts(self) -> np.ndarray:
         """How often each of `words` occurs in these documents."""
         tally, counts = self._batches.tally, np.zeros(len(self._vocabulary) + 1, np.int64)
-        counts[look_up(tally.words, self._vocabulary)] = tally.counts  # Unknown: the spare last.
+        counts[places_in(self._vocabulary, tally.words)] = tally.counts  # Unknown: the spare last.
         counts.flags.writeable = False
         return counts[:-1]
 
@@ -237,6 +238,7 @@ class Corpus(SavedState):
         context: str = "window",
         order: str | None = None,
         subsample: float | None = None,
+        n_partners: int = SAMPLED_WINDOW,
         seed: int = 0,
         first_document: int = 0,
         n_jobs: int | None = None,
@@ -256,6 +258,8 @@ class Corpus(SavedState):
         subsample : float, default=None
             word2vec's threshold for thinning frequent words. Without it, counts in a numeric
             window are exact. Pairs in a whole document are always sampled.
+        n_partners : int, default=10
+            With ``window="document"``, each token is paired with twice so many random others.
         seed, first_document : int, default=0
             What is drawn in a document depends only on the seed and on the document's position,
             counted from `first_document`.
@@ -264,6 +268,7 @@ class Corpus(SavedState):
         """
         check_option("context", context, ["window", "document"])
         check_number("subsample", subsample, 1, others=[None])
+        check_integer("n_partners", n_partners, 1)
         window = self._window.ordered(order)
         runner, n_words = self._batches.runner(n_jobs, verbose), len(self._vocabulary)
         keep = keep_probability(self.word_counts, subsample)
@@ -273,8 +278,17 @@ class Corpus(SavedState):
             return count_documents(runner, streams, self._batches, n_words)
         totals = np.array(self._batches.token_totals)
         sizes = (totals * (np.sum(self.word_counts * keep) / max(totals.sum(), 1))).astype(int)
-        window = Window(SAMPLED_WINDOW) if sampling.shuffle else window
+        window = Window(n_partners) if sampling.shuffle else window
         return count_windows(runner, streams, sizes, n_words, window)
+
+    def with_window(self, window: Window) -> "Corpus":
+        """Return the same documents with another window.
+
+        :meta private:
+        """
+        other = copy(self)
+        other._window = window
+        return other
 
     def require_local(self, feature: str) -> None:
         """Refuse `feature` by name if the documents are on Dask, since it would gather them."""

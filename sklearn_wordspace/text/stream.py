@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress, count, pairwise, repeat
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,12 +67,16 @@ class TokenStream(NamedTuple):
 
     def term_counts(self, n_words: int) -> sparse.csr_matrix:
         """Return the documents × words matrix of counts."""
+        return self.word_counts(n_words).T.tocsr()
+
+    def word_counts(self, n_words: int) -> sparse.csr_matrix:
+        """Return the words × documents matrix of counts."""
         shape = (len(self.offsets) - 1, n_words)
         ones = np.ones(len(self.ids), np.int64)
         # A transposition sorts by word in linear time, after which repeats are neighbours.
         by_word = sparse.csr_matrix((ones, self.ids, self.offsets), shape).tocsc()
         by_word.sum_duplicates()
-        return by_word.tocsr()
+        return by_word.T
 
 
 class Batch(NamedTuple):
@@ -87,7 +92,18 @@ class Batch(NamedTuple):
 
     def known(self, vocabulary: Mapping[str, int]) -> TokenStream:
         """Return the tokens that are in `vocabulary`, under its ids."""
-        return self.stream.renumber(look_up(self.words, vocabulary))
+        return self.stream.renumber(self.places(vocabulary))
+
+    def places(self, vocabulary: Mapping[str, int]) -> np.ndarray:
+        """Return each word's id in `vocabulary`, or -1."""
+        return places_in(vocabulary, self.words)
+
+    def in_order(self, vocabulary: Mapping[str, int]) -> "Batch":
+        """Return the same documents with the words of `vocabulary` first, which speeds `places`."""
+        ids = look_up(self.words, vocabulary)
+        others = list(compress(self.words, (unknown := ids < 0).tolist()))
+        ids[unknown] = len(vocabulary) + np.arange(len(others))
+        return Batch(self.stream.renumber(ids), [*vocabulary, *others], self.listed)
 
     def respell(self, changes: Mapping[int, str], in_place: bool = False) -> "Batch":
         """Change the words at some places. Equal ones merge, and an empty one is dropped."""
@@ -111,6 +127,19 @@ class Batch(NamedTuple):
 def look_up(words: Sequence[str], vocabulary: Mapping[str, int]) -> np.ndarray:
     """Return each word's id in `vocabulary`, or -1."""
     ids = np.fromiter(map(vocabulary.get, words, repeat(-1)), np.int32, len(words))
+    return _checked(ids, vocabulary)
+
+
+def places_in(vocabulary: Mapping[str, int], distinct: Sequence[str]) -> np.ndarray:
+    """Return `look_up` of `distinct` words, without hashing if they begin with `vocabulary`."""
+    n_others = len(distinct) - len(vocabulary)
+    if n_others < 0 or not all(map(is_, distinct, vocabulary)):
+        return look_up(distinct, vocabulary)
+    ids = np.fromiter(vocabulary.values(), np.int32, len(vocabulary))
+    return _checked(np.r_[ids, np.full(n_others, -1, np.int32)], vocabulary)
+
+
+def _checked(ids: np.ndarray, vocabulary: Mapping[str, int]) -> np.ndarray:
     if ids.max(initial=-1) >= len(vocabulary):  # Kernels index with these unchecked.
         raise ValueError("A vocabulary was edited and has an index past its end. Fit again.")
     return ids

@@ -195,7 +195,7 @@ class CooccurrenceVectorizer(TextStep):
         self.min_count_, self.boilerplate_share_ = min_count, boilerplate_share
         self.n_copies_ = len(batches) - len(batches.distinct)
         self.text_rules_ = rules
-        return self._corpus(batches)
+        return self._corpus(batches.in_order(self.vocabulary_))
 
     def transform(self, X: Any) -> Corpus:
         """Return the documents `X` as a Corpus over the learned vocabulary."""

@@ -63,7 +63,7 @@ class Judge:
         """Return silhouette plus modularity, less entropy and what chance gives small topics."""
         groups, labels = self.rows.assign(centres)
         labels, shares = labels[: len(self.probes)], groups.sizes[groups.sizes > 0] / len(self.rows)
-        neighbours = self.neighbours[:, : max(len(labels) // len(centres), 1)]
+        neighbours = self.neighbours[:, : max(2 * len(labels) // len(centres), 1)]
         modularity = np.mean(labels[neighbours] == labels[:, None]) - shares @ shares
         return float(
             (self._silhouette(groups, labels) if len(shares) > 1 else 0)

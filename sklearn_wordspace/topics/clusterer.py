@@ -220,7 +220,8 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
                 f"n_clusters={wanted} asks for more than the {len(old)} known topics, but every "
                 "row has a label. Give -1 to the rows that may open new topics."
             )
-        leaves, leaf_of = rows.leaves(wanted or len(old))
+        least = tuning.N_LEAVES if wanted and not len(old) else tuning.N_FINE_LEAVES
+        leaves, leaf_of = rows.leaves(max(least, 2 * (wanted or len(old))))
         if not len(old):
             return find_topics(rows, leaves, wanted, seed), old, leaves
         places = np.where(labels >= 0, np.searchsorted(old, labels), -1)

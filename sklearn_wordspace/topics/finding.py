@@ -21,7 +21,7 @@ def find_topics(rows: Rows, leaves: Groups, n_topics: int | None, seed: int) -> 
         return rows.fill(rows.improve(groups, seed).centres, n_topics)
     judge = Judge(rows)
     numbers = ladder(2, min(tuning.MOST_TOPICS, len(rows) // 4))
-    cuts = [judge.rows.harden(leaves.joined(tree.cut(n)).centres, 2).centres for n in numbers]
+    cuts = [judge.rows.harden(leaves.joined(tree.cut(n)).centres).centres for n in numbers]
     groups = judge.rows.harden(judge.peak(cuts))
     return rows.fill(rows.improve(groups, seed).centres, len(groups.sizes))
 

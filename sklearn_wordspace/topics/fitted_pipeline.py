@@ -53,7 +53,7 @@ def fit_clusters(pipeline: Pipeline, documents: list[str], known_labels: Any = N
     vectorizer, embedder, pooler, clusterer = pipeline
     embedded = embedder.fit_transform(vectorizer.fit_transform(documents))
     features = pooler.fit_transform(embedded)
-    n_known = np.count_nonzero(embedded.coverage)
+    n_known = np.count_nonzero(embedded.has_vector)
     if clusterer.n_clusters != "auto" and n_known < clusterer.n_clusters:
         raise ValueError(
             f"Only {n_known:,} document(s) have a known word, too few for "

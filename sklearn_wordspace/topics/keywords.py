@@ -34,8 +34,7 @@ class WordFinder:
 
     def __init__(self, embedded: EmbeddedCorpus) -> None:
         self.term_counts, self.words = embedded.term_counts, embedded.vectors.words
-        #: Which documents have a known word.
-        self.known = np.diff(self.term_counts.indptr) > 0
+        self.known = embedded.has_vector
         batches = embedded.batches
         self.originals = batches.originals
         tally = batches.distinct.tally

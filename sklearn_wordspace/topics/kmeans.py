@@ -8,7 +8,7 @@ from scipy import sparse
 
 from .._core.jit import kernel
 from .._core.threads import spans, thread_map
-from ..vectors.neighbours import row_norms, unit_rows
+from ..vectors.neighbours import row_norms
 from . import tuning
 from .tree import Tree
 
@@ -25,7 +25,7 @@ class Groups(NamedTuple):
 
     @property
     def centres(self) -> np.ndarray:
-        return unit_rows(self.sums).astype(np.float32)
+        return (self.sums / (row_norms(self.sums) + 1e-300)[:, None]).astype(np.float32)
 
     @property
     def sharpness(self) -> float:
@@ -35,9 +35,8 @@ class Groups(NamedTuple):
     def joined(self, labels: np.ndarray, n_groups: int | None = None) -> "Groups":
         """Return the groups that these make up, given each one's label."""
         n_groups = labels.max() + 1 if n_groups is None else n_groups
-        members = sparse.csr_matrix(
-            (np.ones(len(labels)), (labels, np.arange(len(labels)))), (n_groups, len(labels))
-        )
+        cells = (np.ones(len(labels)), labels, np.arange(len(labels) + 1))
+        members = sparse.csc_matrix(cells, (n_groups, len(labels)))
         return Groups(members @ self.sums, members @ self.sizes)
 
     def take(self, kept: np.ndarray) -> "Groups":
@@ -76,8 +75,11 @@ class Rows:
             _share(rows, rows @ centres.T, bias, sharpness, scratch, sums, counts, labels[span])
             return sums, counts
 
+        # An even number of equal tasks, unless all is less work than handing a task over.
+        n_tasks = 2 * math.ceil(len(self) / 2 / _ROWS_PER_TASK)
+        size = -(-len(self) // (n_tasks if len(self) * (len(centres) + 16) > 50_000 else 1)) or 1
         groups = Groups(np.zeros(centres.shape), np.zeros(len(centres)))
-        for sums, counts in thread_map(assign_span, spans(len(self), _ROWS_PER_TASK), self.n_jobs):
+        for sums, counts in thread_map(assign_span, spans(len(self), size), self.n_jobs):
             groups = Groups(groups.sums + sums, groups.sizes + counts)
         return groups, labels
 
@@ -89,16 +91,15 @@ class Rows:
             centres = groups.centres
         return groups
 
-    def settle(self, groups: Groups) -> Groups:
+    def settle(self, groups: Groups, n_steps: int) -> Groups:
         """Take soft steps, which get past the small optima that hold hard ones, and a hard one."""
         sharpness = groups.sharpness
-        for _ in range(tuning.SOFT_STEPS):
+        for _ in range(n_steps):
             groups = self.assign(groups.centres, sharpness, groups.sizes)[0]
         return self.harden(groups.centres)
 
-    def leaves(self, n_topics: int) -> tuple[Groups, np.ndarray]:
+    def leaves(self, n_leaves: int) -> tuple[Groups, np.ndarray]:
         """Return many small clusters, and each row's."""
-        n_leaves = max(tuning.N_LEAVES, 2 * n_topics)
         centres = self.units[:n_leaves]
         if len(self) > n_leaves:
             sample = self.first(tuning.ROWS_PER_TOPIC * n_leaves)
@@ -111,7 +112,7 @@ class Rows:
         """Try to move centres from where they are crowded to where they are missing."""
         n_topics, random = len(groups.sizes), np.random.default_rng(seed)
         sample = self.first(max(tuning.TRIAL_ROWS, tuning.ROWS_PER_TOPIC * n_topics))
-        best = sample.settle(groups)
+        best = sample.settle(groups, tuning.SOFT_STEPS)
         sharpness = best.sharpness
 
         def merit(groups: Groups) -> tuple[int, float]:
@@ -124,9 +125,10 @@ class Rows:
         )
         for _ in range(n_trials if n_topics > 1 else 0):
             added = sample.units[random.integers(len(sample), size=max(2, n_topics // 4))]
-            more = sample.settle(sample.harden(np.r_[best.centres, added]))
-            best = max(best, sample.settle(more.joined(more.tree().cut(n_topics))), key=merit)
-        return self.settle(best) if len(self) > len(sample) else best
+            more = sample.settle(sample.harden(np.r_[best.centres, added]), tuning.TRIAL_STEPS)
+            merged = more.joined(more.tree().cut(n_topics))
+            best = max(best, sample.settle(merged, tuning.TRIAL_STEPS), key=merit)
+        return self.settle(best, tuning.LAST_STEPS)
 
     def fill(self, centres: np.ndarray, n_topics: int, n_kept: int = 0) -> np.ndarray:
         """Replace centres that are missing, or get no row, by the rows that fit worst.
@@ -159,20 +161,31 @@ def _share(
 ) -> None:
     """Add each row to `sums`, shared among the topics that are `near` its best."""
     reach = np.float32(_NEGLIGIBLE / sharpness)
+    bits = cosines.view(np.int32)
     for row in range(len(rows)):
-        scores, top, best = cosines[row], np.float32(-np.inf), 0
+        scores = cosines[row]
+        # Floats that are not negative rank as their bits do, and the maximum of those takes SIMD.
         for topic in range(len(bias)):
-            scores[topic] += bias[topic]
-            if scores[topic] > top:
-                top, best = scores[topic], topic
-        labels[row], near[0], scores[best], n_near, total = best, best, -np.inf, 1, 1.0
-        for topic in range(len(bias) if reach else 0):
-            if scores[topic] > top - reach:
-                scores[topic] = np.exp(sharpness * (scores[topic] - top))
-                total += scores[topic]
+            scores[topic] += bias[topic] + np.float32(2)
+        highest = np.int32(0)
+        for topic in range(len(bias)):
+            highest = max(highest, bits[row, topic])
+        least, n_near, best, total = np.int32(highest).view(np.float32) - reach, 0, 0, np.float32(0)
+        for topic in range(len(bias)):
+            if scores[topic] >= least:
                 near[n_near] = topic
                 n_near += 1
-        scores[best] = 1
+        for place in range(n_near - 1, -1, -1):
+            best = near[place] if bits[row, near[place]] == highest else best
+        labels[row], top = best, scores[best]
+        if not reach:
+            near[0], n_near = best, 1
+        for place in range(n_near):
+            chosen = np.uint32(near[place])
+            scores[chosen] = (
+                np.exp(np.float32(sharpness) * (scores[chosen] - top)) if n_near > 1 else 1
+            )
+            total += scores[chosen]
         for place in range(n_near):
             chosen = np.uint32(near[place])
             weight = np.float32(scores[chosen] / total)

@@ -43,7 +43,9 @@ def topic_pipeline(
     """
     return make_pipeline(
         CooccurrenceVectorizer(window="document", n_jobs=n_jobs, verbose=verbose),
-        GloVeEmbedder(random_state=random_state, n_jobs=n_jobs, verbose=verbose),
+        GloVeEmbedder(
+            x_max=3, subwords=True, random_state=random_state, n_jobs=n_jobs, verbose=verbose
+        ),
         DocumentVectorizer(weighting="tfidf", normalize=True),
         TopicClusterer(n_clusters, random_state=random_state, n_jobs=n_jobs),
     )

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from .._core.jit import kernel
 
@@ -28,8 +27,12 @@ class Tree:
     def cut(self, n_clusters: int) -> np.ndarray:
         """Return each leaf's cluster."""
         pairs = self.pairs[: max(self.n_leaves - n_clusters, 0)]
-        links = sparse.coo_matrix((np.ones(len(pairs)), pairs.T), (self.n_leaves,) * 2)
-        return connected_components(links, directed=False)[1]
+        # Each merge's first side ends there, so following it leads to the side that is left.
+        roots = np.arange(self.n_leaves)
+        roots[pairs[:, 0]] = pairs[:, 1]
+        for _ in range(self.n_leaves.bit_length()):
+            roots = roots[roots]
+        return np.unique(roots, return_inverse=True)[1]
 
     def branches(self) -> sparse.csr_matrix:
         """Return the branches × leaves matrix of membership: the leaves, then each merge."""

@@ -5,16 +5,21 @@ MOST_ROWS = 50_000
 ROWS_PER_TOPIC = 50
 
 #: The small clusters that the tree is built on; there are at least twice as many as topics.
-N_LEAVES = 400
-LEAF_STEPS = 6
+N_LEAVES = 200
+#: Choosing the number, or opening new topics, takes finer ones.
+N_FINE_LEAVES = 400
+LEAF_STEPS = 4
 #: Smaller leaves are not kept for novelty: they are little more than single documents.
 LEAST_LEAF_ROWS = 3
 
 #: A row is shared among topics by exp(SHARPNESS · cosine / the rows' mean distance to a centre).
 SHARPNESS = 12
 SOFT_STEPS = 8
+#: The soft steps after each change in a trial, and on all rows at the end.
+TRIAL_STEPS = 3
+LAST_STEPS = 4
 #: How often to add a quarter more centres, merge as many again, and keep the result if better.
-LEAST_TRIALS = 8
+LEAST_TRIALS = 4
 MOST_TRIALS = 40
 #: Few rows have more poor optima and cost less, so their trials go on to this many rows in all.
 TRIAL_WORK = 20_000
@@ -26,13 +31,13 @@ LEAST_TOPIC_ROWS = 12
 #: Each number of topics that is tried is this many times the one before.
 LADDER_STEP = 1.15
 #: Cuts are refined on the first so many rows, and judged on the first `PROBE_ROWS` of them.
-CUT_ROWS = 10_000
-PROBE_ROWS = 3000
-#: A probe has this many neighbours for the root of the number of probes, and no more than the
-#: mean topic has probes: modularity is otherwise blind to small topics.
+CUT_ROWS = 4000
+PROBE_ROWS = 2000
+#: A probe has this many neighbours for the root of the number of probes, and no more than twice
+#: the mean topic's probes: modularity is otherwise blind to small topics.
 NEIGHBOURS = 4
 MODULARITY_WEIGHT = 1.2
-ENTROPY_WEIGHT = 0.035
+ENTROPY_WEIGHT = 0.028
 #: Topics of few rows look clear by chance, by about this times the root of topics / rows.
 CHANCE_WEIGHT = 0.6
 #: A cut counts as a peak if some finer one scores this much less.

@@ -41,11 +41,13 @@ def nearest_rows(
     shape = (len(units), max(1, min(count, len(matrix))))
     rows, cosines = np.full(shape, -1, dtype=np.int64), np.full(shape, -np.inf)
 
+    numbers = np.arange(len(units))
+
     def search(task: slice) -> None:
         for tile in spans(len(matrix), _TILE_SIZE // len(units[task])):
             with np.errstate(over="ignore", invalid="ignore"):
                 dots = units[task] @ matrix[tile].T
-            _keep_best(dots, scales[tile], tile.start, rows[task], cosines[task])
+            keep_best(dots, scales[tile], tile.start, numbers[task], rows, cosines)
 
     with serial_blas(wait=False):
         list(thread_map(search, spans(len(units), _QUERIES_PER_TASK)))
@@ -55,12 +57,17 @@ def nearest_rows(
 
 
 @kernel
-def _keep_best(
-    dots: np.ndarray, scales: np.ndarray, first_row: int, rows: np.ndarray, cosines: np.ndarray
+def keep_best(
+    dots: np.ndarray,
+    scales: np.ndarray,
+    first_row: int,
+    queries: np.ndarray,
+    rows: np.ndarray,
+    cosines: np.ndarray,
 ) -> None:
-    """Offer a tile to each query's heap, whose root is the worst neighbour kept so far."""
-    for query in range(len(dots)):
-        products, kept_rows, kept_cosines = dots[query], rows[query], cosines[query]
+    """Offer a tile to the heaps of its `queries`. A root is the worst neighbour kept so far."""
+    for place, query in enumerate(queries):
+        products, kept_rows, kept_cosines = dots[place], rows[query], cosines[query]
         for start in range(0, len(products), _RUN):
             run, run_scales = products[start : start + _RUN], scales[start : start + _RUN]
             # Few runs hold a contender, and a loop without branches finds that out with SIMD.

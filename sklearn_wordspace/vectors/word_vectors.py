@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.checks import check_integer, check_words
+from .._core.checks import check_flag, check_integer, check_words
 from .._core.files import FilePath
 from .._core.state import SavedState
 from ..text.tokenizing.spelling import spelling
 from .evaluation import Evaluation, score_analogies, score_word_pairs
 from .formats.dispatch import read_vectors, write_vectors
 from .neighbours import inverse_norms, nearest_rows, unit_rows
-from .spelling import WordIndex, unknown_word_error
+from .spelling import WordIndex, compose, unknown_word_error
+from .subwords import SubwordIndex
 from .validation import check_matrix
 
 Term = str | np.ndarray
@@ -34,11 +35,15 @@ class WordVectors(SavedState):
         Distinct words, by convention the most frequent first.
     matrix : array-like of shape (n_words, n_components)
         Finite numbers. They are copied, unless they are a read-only float32 memory map.
+    subwords : bool, default=False
+        Give any other string, such as a typo or an inflection, a vector from the words that are
+        spelled most like it, if there are any. It is still not ``in`` the vectors.
 
     Attributes
     ----------
     words : tuple of str
     matrix : read-only float32 ndarray of shape (n_words, n_components)
+    subwords : bool
 
     Examples
     --------
@@ -49,24 +54,41 @@ class WordVectors(SavedState):
     array([4., 0., 3.], dtype=float32)
     >>> "king" in vectors, len(vectors), vectors[["man", "woman"]].shape
     (True, 4, (2, 3))
+    >>> WordVectors(vectors.words, vectors.matrix, subwords=True).most_similar("qeuen")[0][0]
+    'queen'
     """
 
     words: tuple[str, ...]
     matrix: np.ndarray
+    subwords: bool
 
-    def __init__(self, words: Iterable[str], matrix: ArrayLike) -> None:
-        self._fill(words, matrix, copy=True)
+    def __init__(self, words: Iterable[str], matrix: ArrayLike, *, subwords: bool = False) -> None:
+        self._fill(words, matrix, subwords, copy=True)
 
-    def _fill(self, words: Iterable[str], matrix: ArrayLike, *, copy: bool) -> Self:
+    @classmethod
+    def learned(cls, words: Iterable[str], matrix: np.ndarray, index: SubwordIndex | None) -> Self:
+        """Take over a `matrix`, with the `index` of its words if it has subwords.
+
+        :meta private:
+        """
+        self = cls.__new__(cls)._fill(words, matrix, index is not None, copy=False)
+        vars(self).update(subword_index=index)
+        return self
+
+    def _fill(
+        self, words: Iterable[str], matrix: ArrayLike, subwords: bool = False, *, copy: bool
+    ) -> Self:
         words = check_words("words", words)
-        vars(self).update(words=words, matrix=check_matrix(matrix, words, copy=copy))
+        check_flag("subwords", subwords)
+        matrix = check_matrix(matrix, words, copy=copy)
+        vars(self).update(words=words, matrix=matrix, subwords=bool(subwords))
         return self
 
     def _state(self) -> dict[str, Any]:
-        return {"words": self.words, "matrix": self.matrix}
+        return {"words": self.words, "matrix": self.matrix, "subwords": self.subwords}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        self._fill(state["words"], state["matrix"], copy=False)
+        self._fill(state["words"], state["matrix"], state.get("subwords", False), copy=False)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         # `clone` deep-copies parameters, and pretrained vectors run to gigabytes.
@@ -78,7 +100,8 @@ class WordVectors(SavedState):
     def __repr__(self) -> str:
         word = repr(self.words[0][:30]) if self.words else "word"
         return (
-            f"<WordVectors: {len(self):,} words × {self.matrix.shape[1]:,} components. "
+            f"<WordVectors: {len(self):,} words × {self.matrix.shape[1]:,} components"
+            f"{', with subwords' * self.subwords}. "
             f"Ask for [{word}], .most_similar({word}), .words, .matrix or .save(path)>"
         )
 
@@ -93,8 +116,19 @@ class WordVectors(SavedState):
 
     def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
         if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-            return self.matrix[self._row(words)]
-        return self.matrix[[self._row(word) for word in words]]
+            row = self._row(words)
+            return self.matrix[row] if row >= 0 else self[[words]][0]
+        words = list(words)
+        rows = np.fromiter(map(self._row, words), int, len(words))
+        if not len(unseen := np.flatnonzero(rows < 0)):
+            return self.matrix[rows]
+        index = cast(SubwordIndex, self.subword_index)
+        alike = index.find([compose(words[place]) for place in unseen.tolist()])
+        if len(lost := unseen[alike.likeness[:, 0] == 0]):
+            raise unknown_word_error(words[lost[0]], self.words)
+        found = self.matrix[rows]
+        found[unseen] = np.einsum("wn,wnk->wk", alike.shares, self.matrix[alike.rows])
+        return found
 
     @property
     def vocabulary(self) -> dict[str, int]:
@@ -119,6 +153,14 @@ class WordVectors(SavedState):
         return self.vocabulary | dict.fromkeys(zeros, -1) if zeros else self.vocabulary
 
     @cached_property
+    def subword_index(self) -> SubwordIndex | None:
+        """The words by their pieces, if there are subwords.
+
+        :meta private:
+        """
+        return SubwordIndex(self.words, self._inverse_norms > 0) if self.subwords else None
+
+    @cached_property
     def _inverse_norms(self) -> np.ndarray:
         return inverse_norms(self.matrix)
 
@@ -128,9 +170,12 @@ class WordVectors(SavedState):
         return word if word in self.vocabulary else self.index.find(word, spelling(False))
 
     def _row(self, word: Any) -> int:
-        if (found := self._find(word)) is None:
-            raise unknown_word_error(word, self.words)
-        return self.vocabulary[found]
+        """Return a word's row, or -1 for a string that subwords may yet place."""
+        if (found := self._find(word)) is not None:
+            return self.vocabulary[found]
+        if self.subwords and isinstance(word, str):
+            return -1
+        raise unknown_word_error(word, self.words)
 
     def similarity(self, first: str, second: str) -> float:
         """Return the cosine between two words' vectors.
@@ -274,8 +319,8 @@ class WordVectors(SavedState):
         ...     WordVectors.load(f"{folder}/pets.txt.gz").words
         ('cat', 'dog')
         """
-        words, matrix = read_vectors(path, format, mmap, encoding, errors)
-        return cls.__new__(cls)._fill(words, matrix, copy=False)
+        stored = read_vectors(path, format, mmap, encoding, errors)
+        return cls.__new__(cls)._fill(*stored, copy=False)
 
     def save(self, path: FilePath, format: str | None = None) -> None:
         """Write a file that `load` reads back exactly. An old file stays until the new is whole.
@@ -286,9 +331,10 @@ class WordVectors(SavedState):
             A name that ends in ``.gz``, ``.bz2``, ``.xz`` or ``.zst`` is compressed.
         format : {"wordspace", "word2vec", "word2vec-binary", "glove"}, optional
             By default "word2vec" for ``.txt`` and ``.vec``, "word2vec-binary" for ``.bin``, and
-            otherwise "wordspace", an ``.npz`` archive and the only one that takes any word.
+            otherwise "wordspace", an ``.npz`` archive and the only one that takes any word
+            and keeps `subwords`.
         """
-        write_vectors(path, format, self.words, self.matrix)
+        write_vectors(path, format, self.words, self.matrix, self.subwords)
 
     def _search(self, queries: list[tuple[list[Term], list[Term]]], topn: int) -> list[Neighbours]:
         check_integer("topn", topn, 1)

@@ -3,7 +3,20 @@
 import argparse
 from pathlib import Path
 
-from . import clustering, command, dirt, report, scale, speed, topics, transformer, tuning, words
+from . import (
+    clustering,
+    command,
+    dirt,
+    report,
+    scale,
+    sizes,
+    speed,
+    topics,
+    transformer,
+    tuning,
+    typos,
+    words,
+)
 from .common import Data
 
 PARTS = {
@@ -20,7 +33,12 @@ PARTS = {
     "other-corpora": clustering.other_corpora,
     "departures": clustering.departures,
     "tuning": tuning.without_labels,
-    "words": words.against_gensim,
+    "words": words.against_peers,
+    "other-words": words.on_other_text,
+    "typos": typos.nearest_question,
+    "sizes": sizes.against_lsa,
+    "search": sizes.search,
+    "threads": words.two_threads,
     "stanford": words.against_stanford,
     "speed": speed.headline,
     "tokenizing": speed.tokenizing,

@@ -103,14 +103,16 @@ def other_corpora(data):
 
 def departures(data):
     """Add the departures from each published model one at a time."""
-    raw = {"regularization": 0, "rescale": False}
+    raw = {"order": False, "regularization": 0}
     ladder = {
         "published GloVe": GloVeEmbedder(negative=0, subsample=None, alpha=0.75),
         "+ lower `alpha`": GloVeEmbedder(negative=0, subsample=None),
         "+ `subsample`": GloVeEmbedder(negative=0),
-        "+ `negative`": GloVeEmbedder(**raw),
-        "+ `regularization`": GloVeEmbedder(rescale=False),
-        "+ `rescale` (the default)": GloVeEmbedder(),
+        "+ `negative`": GloVeEmbedder(rescale=False, **raw),
+        "+ `rescale`": GloVeEmbedder(**raw),
+        "+ `order`": GloVeEmbedder(regularization=0),
+        "+ `regularization` (the default)": GloVeEmbedder(),
+        "+ `subwords=True`": GloVeEmbedder(subwords=True),
         "published Random Indexing": RandomIndexingEmbedder(
             weighting="count", normalize=False, subsample=None
         ),

@@ -87,7 +87,8 @@ def topic_recipe(embedder=None):
     """The steps of `topic_pipeline` that make document vectors, with another embedder if given."""
     chain = topic_pipeline(random_state=0)[:-1]
     if embedder is not None:
-        chain.steps[1] = (type(embedder).__name__.lower(), embedder.set_params(random_state=0))
+        chain.steps[1] = (type(embedder).__name__.lower(), embedder)
+        embedder.set_params(subwords=True, random_state=0)
     return chain
 
 

@@ -4,13 +4,11 @@ import os
 import subprocess
 import sys
 import tempfile
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sklearn_wordspace import (
@@ -160,23 +158,6 @@ def width(data):
     times = (timed(glove.fit_cooccurrence, corpus.cooccurrence)[1], timed(glove.fit, corpus)[1])
     rows.append(ratio_row("`fit_cooccurrence`", "`fit` on the corpus", *times))
 
-    def search(model, step, X):
-        grid = {f"{step}__n_components": [32, 64, 100], "kmeans__n_clusters": [3, 5, 8, 12]}
-        GridSearchCV(
-            make_pipeline(*(s for _, s in model.steps), KMeans()), grid, cv=2, n_jobs=2
-        ).fit(X)
-
-    news = data.labelled("bbc")[0]
-    theirs = partial(search, lsa(), "truncatedsvd")
-    for name, embedder in (
-        ("Random Indexing", RandomIndexingEmbedder()),
-        ("GloVe", GloVeEmbedder()),
-    ):
-        ours = partial(search, topic_recipe(embedder), type(embedder).__name__.lower())
-        ours(news[::20])
-        rows.append(
-            _race(f"{name}, 12-candidate search on bbc", "LSA", ours, theirs, news, repeats=1)
-        )
     return {"width": [RATIO_HEADER, *rows]}
 
 

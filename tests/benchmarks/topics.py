@@ -88,7 +88,7 @@ def fourteen_sets(data):
     return {"topics": table_of({name: data.labelled(name) for name in FOURTEEN})}
 
 
-def unseen_corpora(data):
+def other_shapes(data):
     def part(name, n_documents, n_classes):
         texts, labels = data.labelled(name)
         rng = np.random.default_rng(11)
@@ -102,7 +102,11 @@ def unseen_corpora(data):
         "300 banking": part("banking", 300, 8),
         "1,000 ohsumed": part("ohsumed", 1000, 6),
     }
-    return {"unseen": table_of(reshaped(data) | small)}
+    return reshaped(data) | small
+
+
+def unseen_corpora(data):
+    return {"unseen": table_of(other_shapes(data))}
 
 
 def _refit(texts, n_old, seed):

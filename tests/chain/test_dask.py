@@ -1,14 +1,18 @@
 """The unchanged pipeline on Dask collections, with real worker processes on loopback."""
 
 import os
+import time
+import warnings
 from contextlib import suppress
 
 import dask
 import dask.array
 import dask.bag
 import dask.dataframe
+import joblib
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 from numpy.testing import assert_allclose, assert_array_equal
@@ -24,8 +28,12 @@ from sklearn_wordspace import (
     GloVeEmbedder,
     RandomIndexingEmbedder,
     SVDEmbedder,
+    TopicClusterer,
     WordVectors,
+    topic_pipeline,
 )
+from sklearn_wordspace._core import dask_runner
+from sklearn_wordspace._core.threads import thread_count
 from sklearn_wordspace.text.counting import shards
 from tests.samples import topical_documents
 
@@ -191,3 +199,56 @@ def test_boilerplate_is_dropped_on_workers(client):
     assert (
         vectorizer.fit_transform(bag_of(dirty)).words == vectorizer.fit_transform(TEXTS[:600]).words
     )
+
+
+def test_order_counts_equal_the_local_ones(monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_TOKENS", 3000)
+    embedder = GloVeEmbedder(4, max_iter=1, subsample=1e-4, random_state=0)
+    local, spread = (clone(embedder).fit(X) for X in (TEXTS, bag_of(TEXTS)))
+    assert spread.order_
+    assert_allclose(spread.word_totals_, local.word_totals_)
+
+
+def test_the_topic_pipeline_has_subwords_on_workers(client):
+    chain = topic_pipeline(random_state=0)[:-1]
+    features = chain.fit_transform(bag_of([text.replace("t0w", "word") for text in TEXTS])).compute()[:600]
+    assert adjusted_rand_score(LABELS, KMeans(3, random_state=0).fit_predict(features)) > 0.95
+    typos = ["wrod0 wordd1", "qqqq"]
+    spread = chain.transform(dask.bag.from_sequence(typos, 1)).compute()
+    assert_array_equal(spread, chain.transform(typos))
+    assert spread.any(axis=1).tolist() == [True, False]
+
+
+def test_a_cached_pipeline_fits_under_a_second_client(cluster, tmp_path):
+    chain = chain_of(RandomIndexingEmbedder(random_state=0)).set_params(memory=str(tmp_path))
+    chain.steps.append(("topics", TopicClusterer(3, random_state=0)))
+    documents, labels = bag_of(TEXTS), []
+    for _ in range(2):
+        with Client(cluster):
+            labels.append(clone(chain).fit(documents)[-1].labels_)
+    assert_array_equal(*labels)
+
+
+def test_a_cluster_leaves_this_process_its_cores(cluster):
+    assert os.environ["OMP_NUM_THREADS"] == "1"
+    assert thread_count(None) == int(
+        psutil.Process().environ().get("OMP_NUM_THREADS", joblib.cpu_count())
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"n_workers": 0}, UserWarning, "no worker"),
+        ({"memory_limit": "1MB"}, MemoryError, "paused"),
+    ],
+)
+def test_a_cluster_that_cannot_work_says_why(monkeypatch, options, error, message):
+    monkeypatch.setattr(dask_runner, "_POLL_SECONDS", 0.1)
+    options = {"n_workers": 1, "processes": False, "dashboard_address": None} | options
+    action = "error" if error is UserWarning else "ignore"
+    with Client(host="127.0.0.1", protocol="tcp://", **options), warnings.catch_warnings():
+        warnings.filterwarnings(action, "Waiting")
+        time.sleep(0.5)  # For the worker to look at its memory.
+        with pytest.raises(error, match=message):
+            CooccurrenceVectorizer().fit(bag_of(TEXTS))

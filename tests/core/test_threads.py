@@ -1,9 +1,14 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from threadpoolctl import threadpool_info
 
 from sklearn_wordspace import WordVectors
-from sklearn_wordspace._core.threads import serial_blas, thread_count
+from sklearn_wordspace._core.threads import serial_blas, thread_count, thread_map
 from tests.samples import run_python
 
 
@@ -25,5 +30,34 @@ def test_scipys_blas_is_held_though_a_query_came_first():
 
 
 def test_joblibs_thread_limit_is_respected(monkeypatch):
+    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)  # From another test's cluster.
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     assert (thread_count(None), thread_count(-1), thread_count(3)) == (1, 1, 3)
+
+
+def test_joblibs_configuration_is_honoured():
+    with joblib.parallel_config(n_jobs=1):
+        assert (thread_count(None), thread_count(3)) == (1, 3)
+
+
+@given(st.integers(0, 30), st.integers(1, 4))
+def test_nested_maps_keep_their_order(length, n_jobs):
+    def inner(number):
+        return list(thread_map(str, range(number), n_jobs))
+
+    expected = [list(map(str, range(number))) for number in range(length)]
+    assert list(thread_map(inner, range(length), n_jobs)) == expected
+
+
+def test_nothing_runs_on_after_an_error():
+    running = set()
+
+    def work(number):
+        running.add(number)
+        time.sleep(0.01)
+        running.remove(number)
+        return 1 / (number - 3)
+
+    with pytest.raises(ZeroDivisionError):
+        list(thread_map(work, range(20), 3))
+    assert not running

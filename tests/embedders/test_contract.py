@@ -35,6 +35,7 @@ LEARNERS = {
     "indexing": RandomIndexingEmbedder(random_state=0),
     "indexing-documents": RandomIndexingEmbedder(context="document", random_state=0),
     "svd": SVDEmbedder(8, random_state=0),
+    "glove-subwords": GloVeEmbedder(16, max_iter=10, subwords=True, random_state=0),
     "lsa": SVDEmbedder(3, context="document", random_state=0),
 }
 EMBEDDERS = LEARNERS | {"pretrained": PretrainedEmbedder(GIVEN)}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -15,25 +15,32 @@ from ..._core.checks import (
     check_option,
     check_words,
 )
-from ..._core.random import draw_seed
+from ..._core.random import derive_seed, draw_seed
 from ..._core.runner import Runner, progress
 from ...text.corpus import Corpus
-from ...text.counting.context_counts import stored_counts
+from ...text.counting.context_counts import ContextCounts, stored_counts
 from ...text.stream import look_up
 from ...text.tokenizing.rules import rules_for
 from ...text.tokenizing.spelling import Spelling, spelling
+from ...text.window import SAMPLED_WINDOW, Window
+from ...vectors.subwords import SubwordIndex
 from ...vectors.word_vectors import WordVectors
 from .. import shaping
 from ..base import BaseEmbedder, require_room, resolve
 from ..pretrained import given_vectors
+from ..subwords import share_spelling
 from . import tuning
 from .descent import Solver
 from .given_counts import check_cooccurrence, read_frame
 from .parameters import Given, Side
+from .passages import Passages
 from .tiles import Loss
 from .topicality import rescale
 from .training import Penalty, Trainer
 from .warm_start import Learned, Succession, guess_totals
+
+#: About what a token adds to its word's row total plus column total.
+_CONTEXTS_PER_TOKEN = 40
 
 
 class GloVeEmbedder(BaseEmbedder):
@@ -64,13 +71,17 @@ class GloVeEmbedder(BaseEmbedder):
     solver : {"adagrad", "sgd"}, default="adagrad"
         AdaGrad with one rate for each vector, which fades over the epochs and never overshoots a
         cell; or plain steps at a constant rate.
-    combine : {"sum", "mean", "word"}, default="sum"
-        The result: U + V, half of that, or U.
+    combine : {"sum", "mean", "word"} or "auto", default="auto"
+        The result: U + V, half of that, or U. ``"auto"`` is U + V, or U + V / 4 with `order`.
+    order : bool or "auto", default="auto"
+        Beside the window, take the word just before and the word just after for contexts of their
+        own, which tells words' roles apart. ``"auto"`` is off for ``window="document"``, for
+        ``objective="log_probability"``, and if `negative` is 0 or `subsample` None.
     negative : float, default=3
         Unobserved cells drawn for each observed cell. They push unrelated words apart.
     subsample : float, "auto" or None, default="auto"
         word2vec's threshold for thinning frequent words. ``"auto"`` is 300 / tokens, and at least
-        5e-5.
+        2e-5.
     regularization : float or "auto", default="auto"
         Adds this times ½ (‖U‖² + ‖V‖²) to the loss. ``"auto"`` follows the noise in the counts,
         and is 0 if `negative` is.
@@ -88,6 +99,9 @@ class GloVeEmbedder(BaseEmbedder):
     warm_start : bool, default=False
         Go on from the previous fit. New words are added and no word is lost. A known word moves in
         proportion to how much of it the new text has, compared with the earlier text.
+    subwords : bool, default=False
+        Let words that are spelled alike share what is learned, and give an unseen word a vector
+        from its spelling.
     random_state : int, RandomState or None, default=None
         One value gives the same bits for any `n_jobs`, in any process.
     n_jobs : int, default=None
@@ -100,7 +114,7 @@ class GloVeEmbedder(BaseEmbedder):
     vectors_ : WordVectors
         The result. A word that has no context gets zeros.
     word_factors_, context_factors_ : ndarray of shape (n_words, n_components)
-        U and V.
+        U, and V for the contexts in the window.
     word_biases_, context_biases_ : ndarray of shape (n_words,)
         b and c.
     squared_gradients_ : ndarray of shape (2, n_words)
@@ -122,6 +136,8 @@ class GloVeEmbedder(BaseEmbedder):
     True
     """
 
+    _former_values: ClassVar = {"order": False}
+
     def __init__(
         self,
         n_components: int = 100,
@@ -134,7 +150,8 @@ class GloVeEmbedder(BaseEmbedder):
         alpha: float = 0.6,
         objective: str = "log_count",
         solver: str = "adagrad",
-        combine: str = "sum",
+        combine: str = "auto",
+        order: bool | str = "auto",
         negative: float = 3,
         subsample: float | str | None = "auto",
         regularization: float | str = "auto",
@@ -142,6 +159,7 @@ class GloVeEmbedder(BaseEmbedder):
         initial_vectors: WordVectors | str | PathLike[str] | None = None,
         anchor: float = 0.0,
         warm_start: bool = False,
+        subwords: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -156,6 +174,7 @@ class GloVeEmbedder(BaseEmbedder):
         self.objective = objective
         self.solver = solver
         self.combine = combine
+        self.order = order
         self.negative = negative
         self.subsample = subsample
         self.regularization = regularization
@@ -163,6 +182,7 @@ class GloVeEmbedder(BaseEmbedder):
         self.initial_vectors = initial_vectors
         self.anchor = anchor
         self.warm_start = warm_start
+        self.subwords = subwords
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -170,8 +190,8 @@ class GloVeEmbedder(BaseEmbedder):
     def fit_cooccurrence(self, matrix: Any, words: Iterable[str] | None = None) -> Self:
         """Learn vectors from counts that were made elsewhere, such as baskets or a graph.
 
-        There are no tokens to thin and no documents to judge topics by, so `subsample` and
-        `rescale` play no part.
+        There are no tokens to thin and no documents to judge topics by, so `subsample`,
+        `order` and `rescale` play no part.
 
         Parameters
         ----------
@@ -191,37 +211,86 @@ class GloVeEmbedder(BaseEmbedder):
         words = tuple(map(str, range(n_words))) if words is None else words
         if len(words) != n_words:
             raise ValueError(f"words has {len(words)} entries, but the matrix has {n_words} rows.")
-        given, seed = self._starting_values(words), draw_seed(self.random_state)
+        given, seed = self._starting_values(words, order=False), draw_seed(self.random_state)
         counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
         learned = self._train(Trainer(counts, self._loss(), self.negative, seed), words, *given)
         if earlier := self._earlier():
             learned = Succession(earlier, learned).learned
-        self.subsample_, self.rescale_ = None, False
-        self.vectors_ = WordVectors(learned.names, self._keep(learned))
+        self.subsample_, self.rescale_, self.order_ = None, False, False
+        matrix = self._keep(learned)
+        self.vectors_ = WordVectors.learned(learned.names, matrix, self._share(learned, matrix))
         self.text_rules_ = rules_for(learned.names)
         return self
 
     def _embed(self, corpus: Corpus) -> WordVectors:
-        given, seed = self._starting_values(corpus.words), draw_seed(self.random_state)
-        n_tokens = int(corpus.word_counts.sum())
-        trainer = Trainer(self.count_contexts(corpus, seed=seed), self._loss(), self.negative, seed)
-        topical = corpus.window == "document"
-        least_epochs = tuning.DOCUMENT_EPOCHS if topical else tuning.WINDOW_EPOCHS
-        learned = self._train(trainer, corpus.words, *given, least_epochs)
-        earlier = self._earlier()
-        succession = Succession(earlier, learned) if earlier else None
-        names, _, _, totals = kept = succession.learned if succession else learned
-        matrix = self._keep(kept)
-        rescaled_before = succession is not None and self.rescale_
-        departs = self.negative > 0 and self.initial_vectors is None
+        topical, seed, earlier = (
+            corpus.window == "document",
+            draw_seed(self.random_state),
+            self._earlier(),
+        )
+        plain = topical or not self.negative or self.subsample is None or self._loss().probabilities
+        self.order_ = bool(resolve(self.order, not plain))
+        if self.order_ and topical:
+            raise ValueError("order=True needs a numeric window, not 'document'.")
+        rescaled_before = earlier is not None and self.rescale_
         least_tokens = tuning.TOPIC_LEAST_TOKENS if topical else shaping.LEAST_TOKENS
-        enough = n_tokens >= least_tokens or rescaled_before
+        enough = corpus.word_counts.sum() >= least_tokens or rescaled_before
+        departs = self.negative > 0 and self.initial_vectors is None
         self.rescale_ = bool(resolve(self.rescale, departs and enough))
+
+        start, anchors = self._starting_values(corpus.words, self.order_)
+        passages = Passages(corpus, self.n_jobs) if topical and self.rescale_ else None
+        head_start = passages is not None and departs and earlier is None
+        if passages and head_start:
+            start = (Given.of(*passages.leading_directions(int(self.n_components), seed)),) * 2
+        pseudo_count = tuning.STARTED_PSEUDO_COUNT if head_start else tuning.PSEUDO_COUNT
+        trainer = Trainer(
+            self._count(corpus, seed, head_start), self._loss(), self.negative, seed, pseudo_count
+        )
+        learned = self._train(trainer, corpus.words, start, anchors, topical, head_start)
+        succession = Succession(earlier, learned) if earlier else None
+        kept = succession.learned if succession else learned
+        matrix = self._keep(kept)
         if self.rescale_:
-            rescale(corpus, matrix, totals, self.n_jobs)
-            if succession and rescaled_before:
-                matrix = succession.blend(self.vectors_.matrix, matrix[: len(corpus.words)])
-        return WordVectors(names, matrix)
+            rescale(corpus, matrix, kept.totals, self.n_jobs)
+        index = self._share(kept, matrix, corpus)
+        if passages:
+            passages.draw_together(matrix[: len(corpus.words)], seed)
+        if succession and self.rescale_ and rescaled_before:
+            matrix = succession.blend(self.vectors_.matrix, matrix[: len(corpus.words)])
+        return WordVectors.learned(kept.names, matrix, index)
+
+    def _count(self, corpus: Corpus, seed: int, head_start: bool) -> ContextCounts:
+        """Return the counts in the window, and beside them those of `order`."""
+        n_partners = SAMPLED_WINDOW
+        if head_start:
+            wanted = round(tuning.STARTED_PAIRS / corpus.word_counts.sum())
+            n_partners = int(np.clip(wanted, tuning.LEAST_PARTNERS, SAMPLED_WINDOW))
+        counts = self.count_contexts(corpus, seed=seed, n_partners=n_partners)
+        if not self.order_:
+            return counts
+        beside = Window(1, (tuning.ORDER_WEIGHT,), corpus.window_settings.direction)
+        neighbours = corpus.with_window(beside).count_contexts(
+            order="direction",
+            subsample=self.subsample_ and max(self.subsample_, tuning.ORDER_THRESHOLD),
+            seed=derive_seed(seed, "order"),
+            n_jobs=self.n_jobs,
+            verbose=self.verbose,
+        )
+        return counts.beside(neighbours)
+
+    def _share(
+        self, learned: Learned, matrix: np.ndarray, corpus: Corpus | None = None
+    ) -> SubwordIndex | None:
+        """Let words that are spelled alike share what `matrix` holds, if there are `subwords`."""
+        if not self.subwords:
+            return None
+        counts = learned.totals / _CONTEXTS_PER_TOKEN
+        if corpus is not None:
+            own = counts[: len(corpus.words)]
+            own[:] = np.maximum(corpus.word_counts, own * (len(own) < len(counts)))
+        topical = corpus is not None and corpus.window == "document"
+        return share_spelling(learned.names, matrix, counts, topical, self.n_jobs)
 
     def _loss(self) -> Loss:
         probabilities = self.objective == "log_probability"
@@ -233,20 +302,27 @@ class GloVeEmbedder(BaseEmbedder):
         names: Sequence[str],
         start: tuple[Given, Given],
         anchors: Given,
-        least_epochs: int = tuning.WINDOW_EPOCHS,
+        topical: bool = False,
+        head_start: bool = False,
     ) -> Learned:
         """Fit the factors, and set the attributes that say how."""
         adagrad = self.solver == "adagrad"
-        rate = float(
-            resolve(self.learning_rate, tuning.ADAGRAD_RATE if adagrad else tuning.SGD_RATE)
-        )
-        least_epochs = least_epochs if self.negative else tuning.PUBLISHED_EPOCHS
-        n_epochs = int(resolve(self.max_iter, trainer.enough_epochs(least_epochs)))
+        usual = tuning.STARTED_RATE if head_start else tuning.ADAGRAD_RATE
+        rate = float(resolve(self.learning_rate, usual if adagrad else tuning.SGD_RATE))
+        least = tuning.DOCUMENT_EPOCHS if topical else tuning.WINDOW_EPOCHS
+        least, visits = least if self.negative else tuning.PUBLISHED_EPOCHS, tuning.LEAST_VISITS
+        if head_start:
+            n_tokens = trainer.row_totals.sum() / (2 * SAMPLED_WINDOW)
+            least, visits = (
+                1,
+                min(tuning.STARTED_VISITS, tuning.STARTED_VISITS_PER_TOKEN * n_tokens),
+            )
+        n_epochs = int(resolve(self.max_iter, trainer.enough_epochs(least, visits)))
         noise = trainer.noise_level * tuning.NOISE_SHARE
         regularization = resolve(self.regularization, noise * (self.negative > 0))
         trainer.start(int(self.n_components), start, adagrad)
         solver = Solver(rate, adagrad, biases=self.objective == "log_count")
-        penalty = Penalty(float(regularization), anchors, self.anchor)
+        penalty = Penalty(float(regularization), (anchors, anchors), self.anchor)
         losses: list[float] = []
         with progress("GloVe", self.verbose, total=n_epochs, unit=" epochs") as bar:
             for loss in trainer.epochs(n_epochs, solver, penalty):
@@ -264,7 +340,9 @@ class GloVeEmbedder(BaseEmbedder):
         self.loss_curve_, self.n_iter_ = losses, len(losses)
         self.max_iter_, self.learning_rate_ = n_epochs, rate
         self.regularization_, self.weight_floor_ = penalty.regularization, trainer.weight_floor
-        return Learned(names, words, contexts, trainer.row_totals + trainer.column_totals)
+        window = np.arange(len(names))  # The contexts of `order` follow, and are let go.
+        totals = trainer.row_totals + trainer.column_totals[window]
+        return Learned(names, words, contexts.take(window), totals)
 
     def _earlier(self) -> Learned | None:
         """Return the fit that `warm_start` goes on from, if there is one."""
@@ -286,13 +364,19 @@ class GloVeEmbedder(BaseEmbedder):
         self.word_biases_, self.context_biases_ = words.biases, contexts.biases
         squares = np.stack([words.squared_gradients, contexts.squared_gradients])
         self.squared_gradients_ = squares * (self.solver == "adagrad")
-        if self.combine == "word":
-            return words.factors.copy()
-        return (words.factors + contexts.factors) / (2 if self.combine == "mean" else 1)
+        of_words, of_contexts = self._shares(self.order_)
+        return words.factors * np.float32(of_words) + contexts.factors * np.float32(of_contexts)
 
-    def _starting_values(self, words: Sequence[str]) -> tuple[tuple[Given, Given], Given]:
+    def _shares(self, order: bool) -> tuple[float, float]:
+        """Return how much of U and of V a word's vector has."""
+        automatic = (1, tuning.ORDER_CONTEXT_SHARE if order else 1)
+        return {"sum": (1, 1), "mean": (0.5, 0.5), "word": (1, 0)}.get(self.combine, automatic)
+
+    def _starting_values(
+        self, words: Sequence[str], order: bool
+    ) -> tuple[tuple[Given, Given], Given]:
         """Return where the words and the contexts start, and the anchors of both."""
-        require_room(len(words), self.n_components)
+        require_room(len(words) * (1 + order), self.n_components)
         rows, factors = np.empty(0, int), np.empty((0, self.n_components), np.float32)
         if self.initial_vectors is not None:
             speller = spelling(lowercase=rules_for(words)["lowercase"])
@@ -300,8 +384,8 @@ class GloVeEmbedder(BaseEmbedder):
             rows, places = self._match(words, initial, "initial_vectors", speller)
             if not len(rows):
                 raise ValueError("initial_vectors know none of the words. Check language and case.")
-            factors = initial.matrix[places] / (2 if self.combine == "sum" else 1)
-        given = Given(rows, Side(factors, *np.zeros((2, len(rows)), np.float32)))
+            factors = initial.matrix[places] / np.float32(sum(self._shares(order)))
+        given = Given.of(rows, factors)
         anchors = given if self.anchor else Given(rows[:0], given.side.take(rows[:0]))
         if not (earlier := self._earlier()):
             return (given, given), anchors
@@ -333,7 +417,7 @@ class GloVeEmbedder(BaseEmbedder):
     def _upgrade(self, state: dict[str, Any], version: int) -> None:
         super()._upgrade(state, version)
         if "vectors_" in state:
-            matrix = state["vectors_"].matrix
+            matrix, state["order_"] = state["vectors_"].matrix, False
             state["word_totals_"] = guess_totals(len(matrix)) * matrix.any(axis=1)
 
     def _check_parameters(self) -> None:
@@ -347,7 +431,8 @@ class GloVeEmbedder(BaseEmbedder):
         check_number("alpha", self.alpha, 100, zero=True)
         check_option("objective", self.objective, ["log_count", "log_probability"])
         check_option("solver", self.solver, ["adagrad", "sgd"])
-        check_option("combine", self.combine, ["sum", "mean", "word"])
+        check_option("combine", self.combine, ["auto", "sum", "mean", "word"])
+        check_option("order", self.order, ["auto", True, False])
         check_number("negative", self.negative, 1000, zero=True)
         check_number("subsample", self.subsample, 1, others=["auto", None])
         check_number("regularization", self.regularization, zero=True, others=["auto"])

@@ -30,6 +30,11 @@ class Given(NamedTuple):
     rows: np.ndarray
     side: Side
 
+    @classmethod
+    def of(cls, rows: np.ndarray, factors: np.ndarray) -> "Given":
+        """Return starting vectors alone."""
+        return cls(rows, Side(factors, *np.zeros((2, len(rows)), np.float32)))
+
     def of_group(self, group: int, n_groups: int) -> "Given":
         """Return those of one group, by their numbers within it."""
         own = self.rows % n_groups == group

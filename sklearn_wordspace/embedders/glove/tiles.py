@@ -77,7 +77,7 @@ def choose_cuts(counts: ContextCounts) -> tuple[int, int]:
     else:  # A tile must be no larger than a stripe.
         wanted = max(math.sqrt(n_stripes), min(counts.n_cells / 20_000_000, 64))
         n_groups = 4 * math.ceil(wanted / 4) or 1
-    n_groups = max(min(n_groups, n_words), math.ceil(n_words / MAX_GROUP_SIZE))
+    n_groups = max(min(n_groups, n_words), math.ceil(counts.shape[1] / MAX_GROUP_SIZE))
     return n_groups, int(np.clip(math.ceil(n_stripes / n_groups), 1, n_words // n_groups))
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ class Penalty(NamedTuple):
     """½ Σ strength · |vector − anchor|² on each side; the anchor is 0 for most words."""
 
     regularization: float
-    anchors: Given
+    #: Of the words, and of the contexts.
+    anchors: tuple[Given, Given]
     anchor_strength: float
 
 
@@ -56,11 +58,19 @@ class _Trained(NamedTuple):
 class Trainer:
     """Holds the tiles of a matrix, and the blocks that are fitted to them."""
 
-    def __init__(self, counts: ContextCounts, loss: Loss, negative: float, seed: int) -> None:
+    def __init__(
+        self,
+        counts: ContextCounts,
+        loss: Loss,
+        negative: float,
+        seed: int,
+        pseudo_count: float = tuning.PSEUDO_COUNT,
+    ) -> None:
         self.runner, self.seed = counts.runner, seed
         self.n_groups, n_stripes = choose_cuts(counts)
-        self.groups = deal_words(counts.shape[0], self.n_groups)
-        rows = [group[stripe::n_stripes] for group in self.groups for stripe in range(n_stripes)]
+        #: The groups of the rows, and those of the columns.
+        self.groups = [deal_words(length, self.n_groups) for length in counts.shape]
+        rows = [group[stripe::n_stripes] for group in self.groups[0] for stripe in range(n_stripes)]
         stripes = self._cut(counts, rows, loss)
         #: ``tiles[p][q]`` lists the pieces of tile (p, q), one from each stripe of group p.
         self.tiles: list[list[list[Handle[Tile]]]] = [
@@ -79,7 +89,7 @@ class Trainer:
         # Light cells are visited less often, and the others no more than once an epoch.
         floor = min(1, tuning.FLOOR_FACTOR * self.mean_weight)
         self.weight_floor = floor * (self.n_cells >= tuning.VISIT_ALL_BELOW)
-        self._plan_unobserved(loss, negative)
+        self._plan_unobserved(loss, negative, pseudo_count)
 
     def _cut(self, counts: ContextCounts, stripes: list[np.ndarray], loss: Loss) -> list[Stripe]:
         """Count and cut the stripes, and return a handle to each piece and margin of each."""
@@ -103,26 +113,25 @@ class Trainer:
         cells_per_word = self.n_cells / np.count_nonzero(self.row_totals)
         return self.mean_weight * max(0.0, math.sqrt(cells_per_word) - tuning.NOISE_OFFSET)
 
-    def enough_epochs(self, least: int) -> int:
-        """Return `least`, or more for a matrix so small that they cost next to nothing."""
+    def enough_epochs(self, least: int, visits: float) -> int:
+        """Return `least`, or for a small matrix as many as make so many `visits`."""
         work = self.visits + tuning.VISITS_PER_WORD * len(self.row_totals)
-        return int(np.clip(round(tuning.LEAST_VISITS / work), least, tuning.MOST_EPOCHS))
+        return int(np.clip(round(visits / work), least, tuning.MOST_EPOCHS))
 
     def _visit_share(self, weight: float) -> float:
         return min(1, weight / self.weight_floor) if self.weight_floor else 1
 
-    def _plan_unobserved(self, loss: Loss, negative: float) -> None:
+    def _plan_unobserved(self, loss: Loss, negative: float, pseudo_count: float) -> None:
         powers = [totals**tuning.DRAW_POWER for totals in (self.row_totals, self.column_totals)]
         row_masses, column_masses = (side / side.sum() for side in powers)
         divisors = self.row_totals if loss.probabilities else np.ones(len(row_masses))
-        targets = np.log(tuning.PSEUDO_COUNT / np.where(divisors > 0, divisors, 1)).astype(
-            np.float32
-        )
+        targets = np.log(pseudo_count / np.where(divisors > 0, divisors, 1)).astype(np.float32)
         weights = loss.weights(targets)
         share = self._visit_share(float((row_masses * weights).sum()))
         weights /= np.float32(share or 1)
         masses = [
-            [side[rows].sum() for rows in self.groups] for side in (row_masses, column_masses)
+            [side[rows].sum() for rows in groups]
+            for side, groups in zip((row_masses, column_masses), self.groups, strict=True)
         ]
         # The kernel has four steps under way, which overshoot together if they share a word.
         sharing = self.n_groups * (np.sum(row_masses**2) + np.sum(column_masses**2))
@@ -132,9 +141,11 @@ class Trainer:
         self.visits = self.n_cells * self._visit_share(self.mean_weight) + self.draws.sum()
         self.rows = [
             self.runner.share(_Rows(make_draws(row_masses[rows]), targets[rows], weights[rows]))
-            for rows in self.groups
+            for rows in self.groups[0]
         ]
-        self.columns = [self.runner.share(make_draws(column_masses[rows])) for rows in self.groups]
+        self.columns = [
+            self.runner.share(make_draws(column_masses[rows])) for rows in self.groups[1]
+        ]
 
     def start(self, n_components: int, given: tuple[Given, Given], adagrad: bool) -> None:
         """Set the parameters of the words and of the contexts to `given`, or to random values."""
@@ -152,7 +163,7 @@ class Trainer:
                     n_components=n_components,
                     least_squares=least_squares,
                 )
-                for group, rows in enumerate(self.groups)
+                for group, rows in enumerate(self.groups[side])
             )
             for side, totals in enumerate((self.row_totals, self.column_totals))
         )
@@ -160,11 +171,14 @@ class Trainer:
     def epochs(self, n_epochs: int, solver: Solver, penalty: Penalty) -> Iterator[float]:
         """Train, and yield each epoch's mean loss per observed cell."""
         runner, n_groups = self.runner, self.n_groups
-        # A word that has no cells has nothing to weigh against the penalty.
-        strengths = penalty.regularization * (self.row_totals + self.column_totals > 0)
-        strengths[penalty.anchors.rows] = penalty.anchor_strength
-        pulls = [runner.share(strengths[rows]) for rows in self.groups]
-        anchors = [runner.share(penalty.anchors.of_group(p, n_groups)) for p in range(n_groups)]
+        pulls, anchors = [], []
+        sides = (self.row_totals, self.column_totals)
+        for totals, groups, given in zip(sides, self.groups, penalty.anchors, strict=True):
+            # A word that has no cells has nothing to weigh against the penalty.
+            strengths = penalty.regularization * (totals > 0)
+            strengths[given.rows] = penalty.anchor_strength
+            pulls += [runner.share(strengths[rows]) for rows in groups]
+            anchors += [runner.share(given.of_group(p, n_groups)) for p in range(n_groups)]
         for epoch in range(n_epochs):
             losses = []
             for shift in range(n_groups):
@@ -175,10 +189,10 @@ class Trainer:
                     shift, _Pass(epoch, self.weight_floor, faded, runner.local)
                 )
             blocks = self.words + self.contexts
-            if solver.adagrad or strengths.any():
+            if solver.adagrad or penalty.regularization or penalty.anchor_strength:
                 blocks = runner.run(
                     partial(pull_block, block, pull, anchor, rate, in_place=runner.local)
-                    for block, pull, anchor in zip(blocks, pulls * 2, anchors * 2, strict=True)
+                    for block, pull, anchor in zip(blocks, pulls, anchors, strict=True)
                 )
             blocks, losses = runner.keep((blocks, losses))
             self.words, self.contexts = blocks[:n_groups], blocks[n_groups:]
@@ -228,10 +242,12 @@ def _train_tile(
     epoch, weight_floor, solver, in_place = this_pass
     if not in_place:
         words, contexts = copy_block(words), copy_block(contexts)
-    loss = 0.0
+    runs = []
     for number, piece in enumerate(pieces):
         share = (n_draws + number) // len(pieces)
         unobserved = Unobserved(share, rows.draws, columns, rows.targets, rows.weights)
-        for visits in visit_runs(piece, unobserved, weight_floor, epoch, derive_seed(seed, number)):
-            loss += descend(visits, words, contexts, solver)
+        runs.append(visit_runs(piece, unobserved, weight_floor, epoch, derive_seed(seed, number)))
+    # The pieces take turns: each has only some rows, which would otherwise learn in bursts.
+    turns = filter(None, chain.from_iterable(zip_longest(*runs)))
+    loss = sum(descend(visits, words, contexts, solver) for visits in turns)
     return _Trained(words, contexts, loss)

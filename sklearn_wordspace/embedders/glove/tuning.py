@@ -5,6 +5,12 @@ PSEUDO_COUNT = 0.35
 #: Unobserved cells are drawn by their row's and their column's totals to this power.
 DRAW_POWER = 0.75
 
+#: What the word just before or just after counts, and the least threshold for thinning those.
+ORDER_WEIGHT = 3
+ORDER_THRESHOLD = 0.001
+#: Only the words' own vectors know order, so the contexts' count for less in the result.
+ORDER_CONTEXT_SHARE = 0.25
+
 ADAGRAD_RATE = 4.5
 SGD_RATE = 0.05
 #: The share of AdaGrad's learning rate that is left at the end.
@@ -37,9 +43,9 @@ NOISE_SHARE = 0.5
 NOISE_OFFSET = 2
 
 #: How many directions are levelled, as a share of the effective rank.
-LEVEL_SHARE = 0.8
+LEVEL_SHARE = 0.85
 #: A longer document is judged passage by passage: it may well change its subject.
-PASSAGE_LENGTH = 500
+PASSAGE_LENGTH = 1000
 #: Keeps every word's length above zero, and so its direction usable for word queries.
 LEAST_AGREEMENT = 0.005
 AGREEMENT_POWER = 0.5
@@ -48,9 +54,31 @@ IDF_POWER = 0.6
 # With the document as the window:
 #: Topics gain from rescaling on less text than word meanings do.
 TOPIC_LEAST_TOKENS = 1000
-TOPIC_AGREEMENT_POWER = 0.65
-TOPIC_IDF_POWER = 0.45
+TOPIC_AGREEMENT_POWER = 0.85
+TOPIC_IDF_POWER = -0.3
 #: A rare word's direction gets this many times the mean of the documents that have it.
-LEAN = 2
+LEAN = 3
 #: A word in so many documents gets half of that: its own counts place it well enough.
-HALF_LEAN_DOCUMENTS = 30
+HALF_LEAN_DOCUMENTS = 6
+
+#: The start and the drawing together work on a sample of at most so many passages and tokens.
+MOST_PASSAGES = 20_000
+MOST_PASSAGE_TOKENS = 3_000_000
+START_ROUNDS = 4
+#: The length of a common word's vector at that start. One in so many passages gets half of it.
+STARTED_LENGTH = 2
+HALF_START_PASSAGES = 9
+#: From that start, a lower rate and so many visits are enough, or so many for each token.
+STARTED_RATE = 2.7
+STARTED_VISITS = 2_500_000
+STARTED_VISITS_PER_TOKEN = 150
+#: And a lower count for unobserved cells, since fewer pairs are drawn.
+STARTED_PSEUDO_COUNT = 0.15
+#: Tokens times partners, of which each token then has from so few to the usual number.
+STARTED_PAIRS = 1_500_000
+LEAST_PARTNERS = 2
+#: A passage's aim is the mean of its neighbours, taken so many times over.
+COMPANY_STEPS = 2
+N_NEIGHBOURS = 20
+#: How firmly a word of the usual length stays where it is, in passages' worth.
+STAY = 3

@@ -17,6 +17,7 @@ from ...text.window import Window
 from ...vectors.word_vectors import WordVectors
 from ..base import BaseEmbedder, require_contexts, require_room, resolve
 from ..shaping import LEAST_TOKENS
+from ..subwords import with_subwords
 from ..weighting import WeightedCounts
 from . import tuning
 from .index_vectors import IndexVectors, project
@@ -51,7 +52,10 @@ class RandomIndexingEmbedder(BaseEmbedder):
         the contexts are unordered words, and is True otherwise.
     subsample : float, "auto" or None, default="auto"
         word2vec's threshold for thinning frequent words. ``"auto"`` is 300 / tokens, and at least
-        5e-5.
+        2e-5.
+    subwords : bool, default=False
+        Let words that are spelled alike share what is learned, and give an unseen word a vector
+        from its spelling.
     random_state : int, RandomState or None, default=None
         An index vector depends only on this and on its word, or its document's position.
     n_jobs : int, default=None
@@ -86,7 +90,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
     seed_: int
     #: What must stay the same from batch to batch.
     settings_: dict[str, Any]
-    #: `weighting` and `normalize` as they were at the latest call, whenever the vectors are made.
+    #: The parameters that make vectors from counts, as they were at the latest call.
     _finish: dict[str, Any]
     #: What ``partial_fit`` has counted; None after ``fit``.
     _ledger: Ledger | None = None
@@ -103,6 +107,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
         order: str | None = None,
         normalize: bool | str = "auto",
         subsample: float | str | None = "auto",
+        subwords: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -114,6 +119,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
         self.order = order
         self.normalize = normalize
         self.subsample = subsample
+        self.subwords = subwords
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -201,14 +207,22 @@ class RandomIndexingEmbedder(BaseEmbedder):
             stored_counts(Runner(self.n_jobs, self.verbose), matrix), word_counts
         )
         if ledger.base is None:
-            return self._project(weighted, words, word_counts, self._finish["normalize"])
+            space = self._project(weighted, words, word_counts, self._finish["normalize"])
+            if not self._finish["subwords"]:
+                return space
+            topical = self.settings_["size"] == "document"
+            return space._replace(
+                vectors=with_subwords(space.vectors, word_counts, topical, self.n_jobs)
+            )
         mode = ledger.base.normalize
         if mode == "smooth":
             folded = fold_in(weighted, words, ledger.base.vectors)
             later = Space(WordVectors(words, folded), word_counts, mode)
         else:
             later = self._project(weighted, words, word_counts, mode)
-        return ledger.on_base(later, add=self._finish["weighting"] == "count" and not mode)
+        space = ledger.on_base(later, add=self._finish["weighting"] == "count" and not mode)
+        words, matrix = space.vectors.words, space.vectors.matrix
+        return space._replace(vectors=WordVectors(words, matrix, subwords=self._finish["subwords"]))
 
     def _settings(self, corpus: Corpus) -> dict[str, Any]:
         automatic = max(2, min(tuning.N_NONZERO, int(self.n_components) // 4 * 2))
@@ -221,7 +235,11 @@ class RandomIndexingEmbedder(BaseEmbedder):
 
     def _record(self, corpus: Corpus, seed: int, n_earlier: int) -> None:
         self.seed_, self.settings_ = seed, self._settings(corpus)
-        self._finish = {"weighting": self.weighting, "normalize": self.normalize}
+        self._finish = {
+            "weighting": self.weighting,
+            "normalize": self.normalize,
+            "subwords": self.subwords,
+        }
         self.n_documents_ = n_earlier + len(corpus)
 
     def _window(self) -> Window:
@@ -310,7 +328,9 @@ class RandomIndexingEmbedder(BaseEmbedder):
             state["_ledger"] = (base and (*base, mode), entries) if entries else None
             if "vectors_" in state:
                 state["_space"] = (state.pop("vectors_"), state.pop("word_counts_"), mode)
-            state["_finish"] = {name: state[name] for name in ("weighting", "normalize")}
+            state["_finish"] = {
+                name: state[name] for name in ("weighting", "normalize", "subwords")
+            }
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

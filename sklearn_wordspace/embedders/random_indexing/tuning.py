@@ -5,9 +5,9 @@ N_NONZERO = 8
 #: How much of the sharper, once smoothed vector stays, or a keyword would dissolve into its topic.
 SHARP_SHARE = 0.5
 #: In centring and levelling, a word weighs its total to this power.
-WEIGHT_POWER = 0.25
+WEIGHT_POWER = 0.6
 #: How many directions are levelled, as a share of the effective rank.
-LEVEL_SHARE = 4
+LEVEL_SHARE = 2
 NORM_POWER = 0.5
 SURPRISE_POWER = 0.7
 #: A word that occurs this often is trusted by half.

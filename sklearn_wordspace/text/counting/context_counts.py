@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from operator import add
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.runner import Handle, Runner, T
-from .counters import BYTES_PER_CELL, Counter, StoredCounter
+from .counters import BYTES_PER_CELL, Counter, JoinedCounter, StoredCounter
 
 _CELLS_PER_STRIPE = 2_000_000
 
@@ -72,6 +73,17 @@ class ContextCounts:
             (partial(call.func, self._sum(rows), **call.keywords) for rows, call in tasks),
             pinned=True,
         )
+
+    def beside(self, other: "ContextCounts") -> "ContextCounts":
+        """Return these counts with the columns of `other` after their own.
+
+        :meta private:
+        """
+        widths = (self.shape[1], other.shape[1])
+        pairs = zip_longest(self.counters, other.counters)
+        counters = self.runner.run(partial(JoinedCounter, widths, *pair) for pair in pairs)
+        shape, n_cells = (self.shape[0], sum(widths)), self.n_cells + other.n_cells
+        return ContextCounts(self.runner, self.runner.keep(counters), shape, n_cells)
 
     def n_stripes(self) -> int:
         """Return a number of stripes that keeps each small, and several cores busy."""

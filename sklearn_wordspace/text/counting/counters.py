@@ -3,7 +3,7 @@
 Rows are independent, so they can be counted on any thread or machine and in any grouping.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -45,6 +45,25 @@ class StoredCounter:
     def count(self, rows: np.ndarray) -> sparse.csr_matrix:
         """Return the given rows of the matrix."""
         return self.matrix[rows]
+
+
+class JoinedCounter:
+    """The columns of several counters side by side. None stands for one that counts nothing."""
+
+    def __init__(self, widths: Sequence[int], *counters: Counter | None) -> None:
+        self.parts = list(zip(counters, widths, strict=True))
+
+    def __sizeof__(self) -> int:
+        """Tell Dask how large this is."""
+        return sum(counter.__sizeof__() for counter, _ in self.parts)
+
+    def count(self, rows: np.ndarray) -> sparse.csr_matrix:
+        """Return the given rows of the matrix."""
+        blocks = [
+            counter.count(rows) if counter else sparse.csr_matrix((len(rows), width))
+            for counter, width in self.parts
+        ]
+        return sparse.hstack(blocks, "csr")
 
 
 class WindowCounter:

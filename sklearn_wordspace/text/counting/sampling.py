@@ -11,7 +11,7 @@ from ..stream import TokenStream
 # The tuned constants of thinning.
 #: A word is thinned only once it has been seen about this often, which is enough to place it.
 ENOUGH_TOKENS = 300
-LEAST_THRESHOLD = 5e-5
+LEAST_THRESHOLD = 2e-5
 
 
 class Sampling(NamedTuple):

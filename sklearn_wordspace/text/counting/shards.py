@@ -76,6 +76,6 @@ def count_documents(
 
 
 def _index_documents(stream: TokenStream, start: int, shape: tuple[int, int]) -> StoredCounter:
-    own = stream.term_counts(shape[0]).T.tocsr()
+    own = stream.word_counts(shape[0])
     cells = (own.data.astype(np.float64), own.indices.astype(np.int64) + start, own.indptr)
     return StoredCounter(sparse.csr_matrix(cells, shape))

@@ -36,13 +36,17 @@ def _digits(ascii_only: bool) -> np.ndarray:
     return np.array([unicodedata.decimal(chr(code), -1) >= 0 for code in codes])
 
 
+def code_points(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the characters of all words, and where each word starts and the last one ends."""
+    characters = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), "<u4")
+    return characters, offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
+
+
 def word_codes(words: Sequence[str]) -> np.ndarray:
     """Return 64 bits for each word."""
-    joined = "".join(words)
-    characters = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
-    bounds = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
+    characters, bounds = code_points(words)
     codes = np.empty(len(words), np.uint64)
-    _hash_words(characters, bounds, _digits(joined.isascii()), codes)
+    _hash_words(characters, bounds, _digits(bool(characters.max(initial=0) < 128)), codes)
     return codes
 
 

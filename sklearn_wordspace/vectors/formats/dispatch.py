@@ -28,8 +28,8 @@ _FOREIGN_MAGIC = {
 
 def read_vectors(
     path: FilePath, format: str | None, mmap: bool, encoding: str, errors: str
-) -> tuple[list[str], np.ndarray]:
-    """Return the distinct words in a file and their matrix."""
+) -> tuple[list[str], np.ndarray, bool]:
+    """Return the distinct words in a file, their matrix, and whether they have subwords."""
     check_option("format", format, [*FORMATS, None])
     with reading(path) as contents:
         found = format or _detect(contents.head(), encoding)
@@ -47,11 +47,12 @@ def read_vectors(
             rows = read_text(contents, found == "word2vec", encoding, errors)
         if format is None and found == "glove" and holds_biases(rows.words, rows.matrix):
             raise ValueError(f'{BOTH_HALVES} If it is not, pass format="glove".')
-    return _drop_repeats(rows.words, rows.matrix) if rows.has_repeats else (rows.words, rows.matrix)
+    words, matrix = rows.words, rows.matrix
+    return *(_drop_repeats(words, matrix) if rows.has_repeats else (words, matrix)), False
 
 
 def write_vectors(
-    path: FilePath, format: str | None, words: Sequence[str], matrix: np.ndarray
+    path: FilePath, format: str | None, words: Sequence[str], matrix: np.ndarray, subwords: bool
 ) -> None:
     """Write a file atomically, having checked first that its format can hold the vectors."""
     check_option("format", format, [*FORMATS, None])
@@ -61,7 +62,7 @@ def write_vectors(
         with writing(path) as stream:
             # A zip archive is finished by seeking back, which a compressor cannot do.
             archive = io.BytesIO() if compression else stream
-            npz.write_npz(archive, words, matrix)
+            npz.write_npz(archive, words, matrix, subwords)
             if isinstance(archive, io.BytesIO):
                 stream.write(archive.getbuffer())
         return

@@ -18,37 +18,39 @@ from ..._core.files import Contents
 from ..._core.memory import require_memory
 
 MAGIC = b"PK\x03\x04"
-_VERSION = 1
+#: The second adds the member "subwords". Vectors without them are written as the first.
+_VERSIONS = (1, 2)
 # Each member's dtype and number of axes.
 _MEMBERS = {
     "matrix": ("<f4", 2),
     "wordspace_version": ("<i8", 0),
     "word_bytes": ("u1", 1),
     "word_ends": ("<i8", 1),
+    "subwords": ("<i8", 0),
 }
 _LOCAL_HEADER = struct.Struct("<26xHH")  # Ends with the sizes of the name and the extra field.
 _ZIP64_FIELD_BYTES = 20
 _PADDING_FIELD = 0xD935
 
 
-def write_npz(stream: BinaryIO, words: Sequence[str], matrix: np.ndarray) -> None:
+def write_npz(stream: BinaryIO, words: Sequence[str], matrix: np.ndarray, subwords: bool) -> None:
     """Write the archive to a seekable stream."""
     encoded = [word.encode("utf-8", "surrogatepass") for word in words]
     arrays = {
         "matrix": matrix,
-        "wordspace_version": _VERSION,
+        "wordspace_version": 2 if subwords else 1,
         "word_bytes": np.frombuffer(b"".join(encoded), np.uint8),
         "word_ends": np.cumsum([len(word) for word in encoded]),
-    }
+    } | ({"subwords": 1} if subwords else {})
     with zipfile.ZipFile(stream, "w") as archive:
-        for name, (dtype, _) in _MEMBERS.items():
+        for name, values in arrays.items():
             info = zipfile.ZipInfo(f"{name}.npy")
             # NumPy aligns the numbers within a member; this aligns the member within the file.
             start = stream.tell() + _LOCAL_HEADER.size + len(info.filename) + _ZIP64_FIELD_BYTES
             padding = -(start + 4) % npy.ARRAY_ALIGN
             info.extra = struct.pack("<HH", _PADDING_FIELD, padding) + bytes(padding)
             with archive.open(info, "w", force_zip64=True) as member:
-                npy.write_array(member, np.asarray(arrays[name], dtype), version=(1, 0))
+                npy.write_array(member, np.asarray(values, _MEMBERS[name][0]), version=(1, 0))
 
 
 def _unpack(contents: Contents) -> io.BytesIO:
@@ -69,8 +71,8 @@ def _unpack(contents: Contents) -> io.BytesIO:
     return archive
 
 
-def read_npz(contents: Contents, mmap: bool) -> tuple[list[str], np.ndarray]:
-    """Read the words and the matrix."""
+def read_npz(contents: Contents, mmap: bool) -> tuple[list[str], np.ndarray, bool]:
+    """Read the words, the matrix, and whether there are subwords."""
     stream = (
         contents.file if contents.file.seekable() and not contents.compressed else _unpack(contents)
     )
@@ -82,11 +84,12 @@ def read_npz(contents: Contents, mmap: bool) -> tuple[list[str], np.ndarray]:
                     "WordVectors.save. Unzip it and load the vector file inside."
                 )
             version = _read_member(stream, archive, "wordspace_version")
-            if version != _VERSION:
+            if version not in _VERSIONS:
                 raise ValueError(
-                    f"It has format version {version}, and this release reads version {_VERSION}. "
-                    "Upgrade sklearn-wordspace."
+                    f"It has format version {version}, and this release reads up to version "
+                    f"{_VERSIONS[-1]}. Upgrade sklearn-wordspace."
                 )
+            subwords = bool(version > 1 and _read_member(stream, archive, "subwords"))
             data = _read_member(stream, archive, "word_bytes").tobytes()
             bounds = [0, *_read_member(stream, archive, "word_ends").tolist()]
             matrix = _read_member(stream, archive, "matrix", mmap)
@@ -105,7 +108,7 @@ def read_npz(contents: Contents, mmap: bool) -> tuple[list[str], np.ndarray]:
         UnicodeError,
     ) as error:
         raise ValueError(f"The archive is damaged ({error}). Fetch it again.") from error
-    return words, matrix
+    return words, matrix, subwords
 
 
 def _read_member(

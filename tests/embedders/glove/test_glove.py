@@ -16,7 +16,7 @@ from sklearn_wordspace.embedders.glove.training import Trainer
 from sklearn_wordspace.embedders.glove.tuning import PSEUDO_COUNT
 from sklearn_wordspace.embedders.glove.visits import Unobserved, make_draws, visit_runs
 from sklearn_wordspace.text.counting.context_counts import stored_counts
-from tests.samples import corpora, topical_documents
+from tests.samples import corpora, plain_counts, topical_documents
 
 PUBLISHED = {"negative": 0, "subsample": None, "random_state": 0}
 
@@ -133,6 +133,34 @@ def test_text_and_its_matrix_give_the_same_vectors(topical):
     model = GloVeEmbedder(8, max_iter=2, **PUBLISHED)
     model.fit_cooccurrence(corpus.cooccurrence, corpus.words)
     assert_allclose(model.vectors_.matrix, from_text.matrix, atol=1e-5)
+
+
+@pytest.mark.parametrize(("direction", "sides"), [("both", (-1, 1)), ("left", (-1,))])
+def test_order_adds_the_words_just_before_and_after(direction, sides):
+    documents = [list("abcabd"), list("dca")]
+    corpus = CooccurrenceVectorizer(window=2, direction=direction).fit_transform(documents)
+    model = GloVeEmbedder(2, order=True, subsample=None).fit(corpus)
+    window = corpus.cooccurrence.toarray()
+    beside = plain_counts(documents, corpus.words, 1, lambda offset: 3 * (offset in sides))
+    assert_allclose(model.word_totals_, (window + window.T + beside).sum(axis=1))
+    assert_allclose(model.vectors_.matrix, model.word_factors_ + model.context_factors_ / 4)
+
+
+def test_order_tells_apart_words_with_the_same_window():
+    texts = [f"{a} x y" for a in "ab"] * 30 + [f"x y {c}" for c in "cd"] * 30
+    on, off = (GloVeEmbedder(6, order=o, random_state=0).fit(texts).vectors_ for o in (True, False))
+    assert on.similarity("a", "b") - on.similarity("a", "c") > 0.3
+    assert abs(off.similarity("a", "b") - off.similarity("a", "c")) < 0.1
+
+
+def test_order_is_off_for_the_published_model_and_for_documents():
+    texts = ["a b c"]
+    whole = CooccurrenceVectorizer(window="document").fit_transform(texts)
+    assert GloVeEmbedder(2).fit(texts).order_
+    assert not GloVeEmbedder(2, **PUBLISHED).fit(texts).order_
+    assert not GloVeEmbedder(2).fit(whole).order_
+    with pytest.raises(ValueError, match="numeric window"):
+        GloVeEmbedder(2, order=True).fit(whole)
 
 
 def test_rescaling_makes_topical_words_longer_than_common_ones(topical):

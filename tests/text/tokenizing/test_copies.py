@@ -56,7 +56,7 @@ def test_copies_on_dask_change_nothing():
 @given(st.lists(st.lists(st.sampled_from("ab12"), max_size=3), max_size=20))
 def test_short_documents_are_copies_only_if_they_are_equal(documents):
     model = CooccurrenceVectorizer(deduplicate=True, boilerplate=True).fit([["z"], *documents])
-    assert model.n_copies_ == len(documents) - len(set(map(tuple, documents)))
+    assert model.n_copies_ == len(documents) - len(set(map(tuple, documents)) - {()})
 
 
 @pytest.mark.parametrize(

@@ -308,7 +308,7 @@ def test_a_file_from_the_first_release_opens(mapped):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"wordspace_version": np.int64(2)}, "Upgrade"),
+        ({"wordspace_version": np.int64(3)}, "Upgrade"),
         ({"word_bytes": np.array([print], dtype=object)}, "dtype object"),
         ({"word_ends": np.int64([4, 3, 13, 16, 19, 22])}, "word_ends"),
         ({"matrix": np.ones((5, 2), np.float32)}, "one row for each"),
