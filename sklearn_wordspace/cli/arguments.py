@@ -58,6 +58,7 @@ def make_parser() -> ArgumentParser:
     add("--format", choices=FORMATS, help="default: by the suffix (.txt, .vec, .bin or .npz)")
     window = _whole_or("document")
     add("--window", type=window, metavar="N", help='context words to each side, or "document"')
+    add("--subwords", action="store_true", help="learn from spelling too, and place unseen words")
     _add_training(add)
 
     add = command(word_commands.similar, "Print the words nearest to a word, or to a sum of words.")

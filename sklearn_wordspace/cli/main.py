@@ -74,9 +74,7 @@ def _explain(error: Exception) -> str:
         return f"Out of memory. {str(error) or 'Use less text, or raise --min-count.'}"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    if isinstance(error, KeyError) and error.args:
-        return str(error.args[0])
-    expected = isinstance(error, ValueError | OSError | RuntimeError | ImportError)
+    expected = isinstance(error, ValueError | OSError | RuntimeError | ImportError | KeyError)
     return str(error) if expected else f"{type(error).__name__}: {error}"
 
 

@@ -31,9 +31,9 @@ def with_options(model: Pipeline, args: Namespace) -> Pipeline:
         return settings | {"verbose": on_terminal()}
 
     if not isinstance(model[1], kind := EMBEDDERS[args.embedder]):
-        model.steps[1] = (kind.__name__.lower(), kind())
+        model.steps[1] = (kind.__name__.lower(), kind(subwords=model[1].subwords))
     model[0].set_params(**given("window", "min_count", "phrases"))
-    model[1].set_params(**given("n_components", "random_state"))
+    model[1].set_params(**given("n_components", "subwords", "random_state"))
     if getattr(args, "segmented", False):
         model[0].set_params(token_pattern=r"\S+")
     return model

@@ -30,7 +30,7 @@ TOPIC_SHARE = 3
 HALF_SHARE_COUNT = 25
 TOPIC_DOUBT = 0.15
 #: A relative that occurs this often is trusted by half.
-HALF_TRUST_COUNT = 1
+HALF_RELATIVE_COUNT = 1
 
 
 def with_subwords(
@@ -51,7 +51,7 @@ def share_spelling(
     rows, likeness = index.among_themselves(n_jobs)
     if topical:
         # A shared ending says nothing of a topic, so only close relatives count, for rare words.
-        weights = likeness**2 * (counts / (counts + HALF_TRUST_COUNT))[rows]
+        weights = likeness**2 * (counts / (counts + HALF_RELATIVE_COUNT))[rows]
         shares = TOPIC_SHARE / (1 + counts / HALF_SHARE_COUNT) / (weights.sum(axis=1) + TOPIC_DOUBT)
         units += _sums(rows, weights * shares[:, None], units, n_jobs)
     else:

@@ -182,9 +182,8 @@ def _share(
             near[0], n_near = best, 1
         for place in range(n_near):
             chosen = np.uint32(near[place])
-            scores[chosen] = (
-                np.exp(np.float32(sharpness) * (scores[chosen] - top)) if n_near > 1 else 1
-            )
+            gap = scores[chosen] - top
+            scores[chosen] = np.exp(np.float32(sharpness) * gap) if gap else 1
             total += scores[chosen]
         for place in range(n_near):
             chosen = np.uint32(near[place])

@@ -12,6 +12,7 @@ from ..text.vocabulary import index_words
 
 # Fuzzy matching is slow, and vocabularies list their frequent words first.
 _FUZZY_CANDIDATES = 30_000
+_LONGEST_SHOWN = 100
 
 
 class WordIndex:
@@ -72,13 +73,26 @@ def unknown_word_error(word: object, words: Sequence[str]) -> Exception:
     """Build the error for `word`, with the nearest spellings among `words`."""
     if not isinstance(word, str):
         return TypeError(f"Expected a word (a str), got {word!r}. For a row, index `.matrix`.")
-    folded = fold(word)
-    near = [known for known in words if fold(known) == folded][:3]
-    near = near or get_close_matches(folded, words[:_FUZZY_CANDIDATES], cutoff=0.75)
-    if near:
-        hint = f"Did you mean {' or '.join(map(repr, near))}?"
-    elif len(word.split()) > 1:
-        hint = "Pass several words as a list."
-    else:
-        hint = "Test with `word in vectors`; a lower min_count keeps rarer words in training."
-    return KeyError(f"{word!r} is not among the {len(words):,} words that have a vector. {hint}")
+    return UnknownWordError(word, words)
+
+
+class UnknownWordError(KeyError):
+    """Finds the nearest spellings only when it is shown: that takes long, and most are caught."""
+
+    def __init__(self, word: str, words: Sequence[str] = ()) -> None:
+        super().__init__(word)
+        self.words = words
+
+    def __str__(self) -> str:
+        (word,), words = self.args, self.words
+        folded = fold(word[:_LONGEST_SHOWN])
+        near = [known for known in words if fold(known) == folded][:3]
+        near = near or get_close_matches(folded, words[:_FUZZY_CANDIDATES], cutoff=0.75)
+        if near:
+            hint = f"Did you mean {' or '.join(map(repr, near))}?"
+        elif len(word.split(maxsplit=1)) > 1:
+            hint = "Pass several words as a list."
+        else:
+            hint = "Test with `word in vectors`; a lower min_count keeps rarer words in training."
+        shown = repr(word[:_LONGEST_SHOWN])
+        return f"{shown} is not among the {len(words):,} words that have a vector. {hint}"

@@ -14,7 +14,7 @@ from scipy import sparse
 from .._core.jit import helper, kernel
 from .._core.threads import spans, thread_map
 from ..text.stream import offsets_of
-from ..text.tokenizing.fingerprints import BASE, code_points
+from ..text.tokenizing.fingerprints import code_points, with_letter
 
 SHORTEST_PIECE = 3
 LONGEST_PIECE = 5
@@ -158,11 +158,6 @@ def _index(pieces: _Pieces) -> tuple[_Table, np.ndarray]:
 
 
 @helper
-def _mix(code: Any, letter: Any) -> np.uint64:
-    return ((code ^ (code >> np.uint64(32))) + np.uint64(letter + 1)) * BASE
-
-
-@helper
 def _key(code: Any) -> np.uint32:
     """Return 32 bits that are not 0, which marks an empty slot."""
     return np.uint32(code >> np.uint64(32)) | np.uint32(1 << 31)
@@ -207,14 +202,16 @@ def _hash_pieces(
             for skipped in range(first, end + 1):
                 code = np.uint64(0)
                 for at in range(first, end):
-                    code = code if at == skipped else _mix(code, letters[np.uint64(at)])
+                    code = code if at == skipped else with_letter(code, letters[np.uint64(at)])
                 keys[place + skipped - first] = _key(code)
             continue
         # A space stands before and after the word.
         for start in range(first - 1, end):
             code = np.uint64(0)
             for at in range(start, min(start + LONGEST_PIECE, end + 1)):
-                code = _mix(code, letters[np.uint64(at)] if first <= at < end else np.uint32(32))
+                code = with_letter(
+                    code, letters[np.uint64(at)] if first <= at < end else np.uint32(32)
+                )
                 if at - start + 1 >= SHORTEST_PIECE:
                     keys[np.uint64(place)] = _key(code)
                     place += 1

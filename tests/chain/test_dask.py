@@ -211,7 +211,9 @@ def test_order_counts_equal_the_local_ones(monkeypatch):
 
 def test_the_topic_pipeline_has_subwords_on_workers(client):
     chain = topic_pipeline(random_state=0)[:-1]
-    features = chain.fit_transform(bag_of([text.replace("t0w", "word") for text in TEXTS])).compute()[:600]
+    features = chain.fit_transform(
+        bag_of([text.replace("t0w", "word") for text in TEXTS])
+    ).compute()[:600]
     assert adjusted_rand_score(LABELS, KMeans(3, random_state=0).fit_predict(features)) > 0.95
     typos = ["wrod0 wordd1", "qqqq"]
     spread = chain.transform(dask.bag.from_sequence(typos, 1)).compute()

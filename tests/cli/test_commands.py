@@ -170,6 +170,11 @@ def test_a_signal_during_a_save_leaves_nothing(number):
     assert sorted(os.listdir()) == ["corpus.txt", "royal.npz"]
 
 
+def test_vectors_with_subwords_answer_for_a_typo(run):
+    run("train corpus.txt -o vectors.npz --subwords")
+    assert run("similar vectors.npz laon -n 1").startswith("loan\t")
+
+
 def test_segmented_text_keeps_its_words(run):
     Path("cut.txt").write_text("图书馆 学习\n" * 3, encoding="utf-8")
     run("train cut.txt -o cut.npz --segmented")

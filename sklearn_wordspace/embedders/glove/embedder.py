@@ -15,14 +15,13 @@ from ..._core.checks import (
     check_option,
     check_words,
 )
-from ..._core.random import derive_seed, draw_seed
+from ..._core.random import draw_seed
 from ..._core.runner import Runner, progress
 from ...text.corpus import Corpus
 from ...text.counting.context_counts import ContextCounts, stored_counts
 from ...text.stream import look_up
 from ...text.tokenizing.rules import rules_for
 from ...text.tokenizing.spelling import Spelling, spelling
-from ...text.window import SAMPLED_WINDOW, Window
 from ...vectors.subwords import SubwordIndex
 from ...vectors.word_vectors import WordVectors
 from .. import shaping
@@ -34,6 +33,7 @@ from .descent import Solver
 from .given_counts import check_cooccurrence, read_frame
 from .parameters import Given, Side
 from .passages import Passages
+from .plan import Plan, with_order
 from .tiles import Loss
 from .topicality import rescale
 from .training import Penalty, Trainer
@@ -54,12 +54,13 @@ class GloVeEmbedder(BaseEmbedder):
     n_components : int, default=100
         The length of a word vector.
     max_iter : int or "auto", default="auto"
-        The number of epochs. ``"auto"`` is 10, or 4 for ``window="document"``, or 15 if
-        `negative` is 0; and more, up to 100, for a small corpus.
+        The number of epochs. ``"auto"`` is 10, or 15 if `negative` is 0, and more, up to 100, for a
+        small corpus. With ``window="document"`` it is fewer.
     tol : float, default=0
         Stop once an epoch changes the loss by less than this share of it.
     learning_rate : float or "auto", default="auto"
-        ``"auto"`` is 4.5 for AdaGrad and 0.05 for plain SGD.
+        ``"auto"`` is 4.5 for AdaGrad, or 2.7 from the start that `rescale` gives, and 0.05 for
+        plain SGD.
     x_max : float, default=30
         The count from which a cell has full weight; 100 in the paper.
     p_max : float, default=0.001
@@ -87,10 +88,9 @@ class GloVeEmbedder(BaseEmbedder):
         and is 0 if `negative` is.
     rescale : bool or "auto", default="auto"
         After combining, centre the vectors and make each word's length say how topical it is. If
-        the window is the document, also level the strongest directions and draw rare words towards
-        their documents. ``"auto"`` does so for at least
-        10,000 tokens, or 1,000 with that window, unless `negative` is 0 or there are
-        `initial_vectors`.
+        the window is the document, also start from the documents' leading directions, level the
+        strongest ones, and draw like documents together. ``"auto"`` does so for at least 10,000
+        tokens, or 1,000 with that window, unless `negative` is 0 or there are `initial_vectors`.
     initial_vectors : WordVectors or path, default=None
         Words that these know start from them.
     anchor : float, default=0
@@ -211,86 +211,61 @@ class GloVeEmbedder(BaseEmbedder):
         words = tuple(map(str, range(n_words))) if words is None else words
         if len(words) != n_words:
             raise ValueError(f"words has {len(words)} entries, but the matrix has {n_words} rows.")
-        given, seed = self._starting_values(words, order=False), draw_seed(self.random_state)
-        counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
-        learned = self._train(Trainer(counts, self._loss(), self.negative, seed), words, *given)
-        if earlier := self._earlier():
-            learned = Succession(earlier, learned).learned
         self.subsample_, self.rescale_, self.order_ = None, False, False
+        earlier, plan = self._earlier(), Plan.from_noise(False, self.negative)
+        start, anchors = self._starting_values(words, earlier)
+        counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
+        learned = self._train(counts, words, start, anchors, plan, draw_seed(self.random_state))
+        learned = Succession(earlier, learned).learned if earlier else learned
         matrix = self._keep(learned)
-        self.vectors_ = WordVectors.learned(learned.names, matrix, self._share(learned, matrix))
+        index = self._share(learned.names, matrix, learned.totals / _CONTEXTS_PER_TOKEN, False)
+        self.vectors_ = WordVectors.learned(learned.names, matrix, index)
         self.text_rules_ = rules_for(learned.names)
         return self
 
     def _embed(self, corpus: Corpus) -> WordVectors:
-        topical, seed, earlier = (
-            corpus.window == "document",
-            draw_seed(self.random_state),
-            self._earlier(),
-        )
+        topical, n_tokens = corpus.window == "document", int(corpus.word_counts.sum())
+        seed, earlier = draw_seed(self.random_state), self._earlier()
+        rescaled_before = earlier is not None and self.rescale_
+        least_tokens = tuning.TOPIC_LEAST_TOKENS if topical else shaping.LEAST_TOKENS
+        departs = self.negative > 0 and self.initial_vectors is None
+        enough = n_tokens >= least_tokens or rescaled_before
+        self.rescale_ = bool(resolve(self.rescale, departs and enough))
         plain = topical or not self.negative or self.subsample is None or self._loss().probabilities
         self.order_ = bool(resolve(self.order, not plain))
         if self.order_ and topical:
             raise ValueError("order=True needs a numeric window, not 'document'.")
-        rescaled_before = earlier is not None and self.rescale_
-        least_tokens = tuning.TOPIC_LEAST_TOKENS if topical else shaping.LEAST_TOKENS
-        enough = corpus.word_counts.sum() >= least_tokens or rescaled_before
-        departs = self.negative > 0 and self.initial_vectors is None
-        self.rescale_ = bool(resolve(self.rescale, departs and enough))
 
-        start, anchors = self._starting_values(corpus.words, self.order_)
-        passages = Passages(corpus, self.n_jobs) if topical and self.rescale_ else None
-        head_start = passages is not None and departs and earlier is None
-        if passages and head_start:
+        start, anchors = self._starting_values(corpus.words, earlier)
+        plan, passages = Plan.from_noise(topical, self.negative), None
+        if topical and self.rescale_ and departs and not earlier:
+            plan, passages = Plan.from_passages(n_tokens), Passages(corpus, self.n_jobs)
             start = (Given.of(*passages.leading_directions(int(self.n_components), seed)),) * 2
-        pseudo_count = tuning.STARTED_PSEUDO_COUNT if head_start else tuning.PSEUDO_COUNT
-        trainer = Trainer(
-            self._count(corpus, seed, head_start), self._loss(), self.negative, seed, pseudo_count
-        )
-        learned = self._train(trainer, corpus.words, start, anchors, topical, head_start)
+        counts = self.count_contexts(corpus, seed=seed, n_partners=plan.n_partners)
+        counts = with_order(counts, corpus, self.subsample_, seed) if self.order_ else counts
+        learned = self._train(counts, corpus.words, start, anchors, plan, seed)
+        del counts
+
         succession = Succession(earlier, learned) if earlier else None
-        kept = succession.learned if succession else learned
+        names, _, _, totals = kept = succession.learned if succession else learned
         matrix = self._keep(kept)
         if self.rescale_:
-            rescale(corpus, matrix, kept.totals, self.n_jobs)
-        index = self._share(kept, matrix, corpus)
+            rescale(corpus, matrix, totals, self.n_jobs)
+        uses = totals / _CONTEXTS_PER_TOKEN if succession else corpus.word_counts
+        index = self._share(names, matrix, uses, topical)
         if passages:
-            passages.draw_together(matrix[: len(corpus.words)], seed)
+            passages.draw_together(matrix, seed)
         if succession and self.rescale_ and rescaled_before:
             matrix = succession.blend(self.vectors_.matrix, matrix[: len(corpus.words)])
-        return WordVectors.learned(kept.names, matrix, index)
-
-    def _count(self, corpus: Corpus, seed: int, head_start: bool) -> ContextCounts:
-        """Return the counts in the window, and beside them those of `order`."""
-        n_partners = SAMPLED_WINDOW
-        if head_start:
-            wanted = round(tuning.STARTED_PAIRS / corpus.word_counts.sum())
-            n_partners = int(np.clip(wanted, tuning.LEAST_PARTNERS, SAMPLED_WINDOW))
-        counts = self.count_contexts(corpus, seed=seed, n_partners=n_partners)
-        if not self.order_:
-            return counts
-        beside = Window(1, (tuning.ORDER_WEIGHT,), corpus.window_settings.direction)
-        neighbours = corpus.with_window(beside).count_contexts(
-            order="direction",
-            subsample=self.subsample_ and max(self.subsample_, tuning.ORDER_THRESHOLD),
-            seed=derive_seed(seed, "order"),
-            n_jobs=self.n_jobs,
-            verbose=self.verbose,
-        )
-        return counts.beside(neighbours)
+        return WordVectors.learned(names, matrix, index)
 
     def _share(
-        self, learned: Learned, matrix: np.ndarray, corpus: Corpus | None = None
+        self, names: Sequence[str], matrix: np.ndarray, counts: np.ndarray, topical: bool
     ) -> SubwordIndex | None:
         """Let words that are spelled alike share what `matrix` holds, if there are `subwords`."""
         if not self.subwords:
             return None
-        counts = learned.totals / _CONTEXTS_PER_TOKEN
-        if corpus is not None:
-            own = counts[: len(corpus.words)]
-            own[:] = np.maximum(corpus.word_counts, own * (len(own) < len(counts)))
-        topical = corpus is not None and corpus.window == "document"
-        return share_spelling(learned.names, matrix, counts, topical, self.n_jobs)
+        return share_spelling(names, matrix, counts, topical, self.n_jobs)
 
     def _loss(self) -> Loss:
         probabilities = self.objective == "log_probability"
@@ -298,26 +273,20 @@ class GloVeEmbedder(BaseEmbedder):
 
     def _train(
         self,
-        trainer: Trainer,
+        counts: ContextCounts,
         names: Sequence[str],
         start: tuple[Given, Given],
         anchors: Given,
-        topical: bool = False,
-        head_start: bool = False,
+        plan: Plan,
+        seed: int,
     ) -> Learned:
         """Fit the factors, and set the attributes that say how."""
         adagrad = self.solver == "adagrad"
-        usual = tuning.STARTED_RATE if head_start else tuning.ADAGRAD_RATE
-        rate = float(resolve(self.learning_rate, usual if adagrad else tuning.SGD_RATE))
-        least = tuning.DOCUMENT_EPOCHS if topical else tuning.WINDOW_EPOCHS
-        least, visits = least if self.negative else tuning.PUBLISHED_EPOCHS, tuning.LEAST_VISITS
-        if head_start:
-            n_tokens = trainer.row_totals.sum() / (2 * SAMPLED_WINDOW)
-            least, visits = (
-                1,
-                min(tuning.STARTED_VISITS, tuning.STARTED_VISITS_PER_TOKEN * n_tokens),
-            )
-        n_epochs = int(resolve(self.max_iter, trainer.enough_epochs(least, visits)))
+        rate = float(resolve(self.learning_rate, plan.adagrad_rate if adagrad else tuning.SGD_RATE))
+        trainer = Trainer(counts, self._loss(), self.negative, seed, plan.pseudo_count)
+        n_epochs = int(
+            resolve(self.max_iter, trainer.enough_epochs(plan.least_epochs, plan.visits))
+        )
         noise = trainer.noise_level * tuning.NOISE_SHARE
         regularization = resolve(self.regularization, noise * (self.negative > 0))
         trainer.start(int(self.n_components), start, adagrad)
@@ -364,19 +333,19 @@ class GloVeEmbedder(BaseEmbedder):
         self.word_biases_, self.context_biases_ = words.biases, contexts.biases
         squares = np.stack([words.squared_gradients, contexts.squared_gradients])
         self.squared_gradients_ = squares * (self.solver == "adagrad")
-        of_words, of_contexts = self._shares(self.order_)
+        of_words, of_contexts = self._shares()
         return words.factors * np.float32(of_words) + contexts.factors * np.float32(of_contexts)
 
-    def _shares(self, order: bool) -> tuple[float, float]:
+    def _shares(self) -> tuple[float, float]:
         """Return how much of U and of V a word's vector has."""
-        automatic = (1, tuning.ORDER_CONTEXT_SHARE if order else 1)
+        automatic = (1, tuning.ORDER_CONTEXT_SHARE if self.order_ else 1)
         return {"sum": (1, 1), "mean": (0.5, 0.5), "word": (1, 0)}.get(self.combine, automatic)
 
     def _starting_values(
-        self, words: Sequence[str], order: bool
+        self, words: Sequence[str], earlier: Learned | None
     ) -> tuple[tuple[Given, Given], Given]:
         """Return where the words and the contexts start, and the anchors of both."""
-        require_room(len(words) * (1 + order), self.n_components)
+        require_room(len(words) * (1 + self.order_), self.n_components)
         rows, factors = np.empty(0, int), np.empty((0, self.n_components), np.float32)
         if self.initial_vectors is not None:
             speller = spelling(lowercase=rules_for(words)["lowercase"])
@@ -384,10 +353,10 @@ class GloVeEmbedder(BaseEmbedder):
             rows, places = self._match(words, initial, "initial_vectors", speller)
             if not len(rows):
                 raise ValueError("initial_vectors know none of the words. Check language and case.")
-            factors = initial.matrix[places] / np.float32(sum(self._shares(order)))
+            factors = initial.matrix[places] / np.float32(sum(self._shares()))
         given = Given.of(rows, factors)
         anchors = given if self.anchor else Given(rows[:0], given.side.take(rows[:0]))
-        if not (earlier := self._earlier()):
+        if not earlier:
             return (given, given), anchors
         rows, places = self._match(words, self.vectors_, "the previous fit (warm_start=True)")
         # A word that had no context was left at zero, from where it could not move.

@@ -64,7 +64,7 @@ class Trainer:
         loss: Loss,
         negative: float,
         seed: int,
-        pseudo_count: float = tuning.PSEUDO_COUNT,
+        pseudo_count: float,
     ) -> None:
         self.runner, self.seed = counts.runner, seed
         self.n_groups, n_stripes = choose_cuts(counts)

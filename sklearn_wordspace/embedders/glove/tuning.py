@@ -6,8 +6,8 @@ PSEUDO_COUNT = 0.35
 DRAW_POWER = 0.75
 
 #: What the word just before or just after counts, and the least threshold for thinning those.
-ORDER_WEIGHT = 3
-ORDER_THRESHOLD = 0.001
+ORDER_WEIGHT = 4
+ORDER_THRESHOLD = 2.5e-4
 #: Only the words' own vectors know order, so the contexts' count for less in the result.
 ORDER_CONTEXT_SHARE = 0.25
 
@@ -71,7 +71,7 @@ HALF_START_PASSAGES = 9
 #: From that start, a lower rate and so many visits are enough, or so many for each token.
 STARTED_RATE = 2.7
 STARTED_VISITS = 2_500_000
-STARTED_VISITS_PER_TOKEN = 150
+STARTED_VISITS_PER_TOKEN = 80
 #: And a lower count for unobserved cells, since fewer pairs are drawn.
 STARTED_PSEUDO_COUNT = 0.15
 #: Tokens times partners, of which each token then has from so few to the usual number.

@@ -6,10 +6,11 @@ Saved models hold hashes that are built on `word_codes`, so it must never change
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from ..._core.jit import kernel
+from ..._core.jit import helper, kernel
 from ..._core.random import random_bits
 from ..stream import Batch, offsets_of
 
@@ -68,6 +69,12 @@ def _fingerprints(batch: Batch, size: int) -> tuple[np.ndarray, np.ndarray]:
     return hashes, sketches
 
 
+@helper
+def with_letter(code: Any, letter: Any) -> np.uint64:
+    """Return the hash of some letters and one more."""
+    return ((code ^ (code >> np.uint64(32))) + np.uint64(letter + 1)) * BASE
+
+
 @kernel
 def _hash_words(
     characters: np.ndarray, bounds: np.ndarray, digits: np.ndarray, codes: np.ndarray
@@ -76,7 +83,7 @@ def _hash_words(
         code, n_digits, hexadecimal = np.uint64(0), 0, bounds[word + 1] - bounds[word] >= _LEAST_HEX
         for position in range(bounds[word], bounds[word + 1]):
             character = characters[np.uint64(position)]
-            code = ((code ^ (code >> np.uint64(32))) + np.uint64(character + 1)) * BASE
+            code = with_letter(code, character)
             if character < len(digits) and digits[character]:
                 n_digits += _DIGITS_IN_A_CODE if position == bounds[word] else 1
             else:

@@ -70,7 +70,7 @@ def test_tiles_hold_every_cell_once(seed, n_groups, probabilities):
     with mock.patch(
         "sklearn_wordspace.embedders.glove.training.choose_cuts", lambda _: (n_groups, 2)
     ):
-        trainer = Trainer(stored_counts(Runner(), sparse.csr_matrix(counts)), loss, 0, seed)
+        trainer = Trainer(stored_counts(Runner(), sparse.csr_matrix(counts)), loss, 0, seed, 0.35)
     values, weights = np.zeros((2, *counts.shape))
     for p, q in np.ndindex(n_groups, n_groups):
         for piece in trainer.tiles[p][q]:
@@ -106,7 +106,7 @@ def test_light_cells_are_visited_less_often_at_the_same_total_weight():
 def test_unobserved_cells_are_drawn_by_their_totals_to_the_power_three_quarters():
     counts = random_counts(1).astype(float)
     source = stored_counts(Runner(), sparse.csr_matrix(counts))
-    trainer = Trainer(source, Loss(False, 10, 0.5), 3, 0)
+    trainer = Trainer(source, Loss(False, 10, 0.5), 3, 0, 0.35)
     assert trainer.draws.sum() == pytest.approx(3 * np.count_nonzero(counts))
     rows, drawn = trainer.rows[0], np.zeros(counts.shape)
     unobserved = Unobserved(10**6, rows.draws, trainer.columns[0], rows.targets, rows.weights)
@@ -141,7 +141,7 @@ def test_order_adds_the_words_just_before_and_after(direction, sides):
     corpus = CooccurrenceVectorizer(window=2, direction=direction).fit_transform(documents)
     model = GloVeEmbedder(2, order=True, subsample=None).fit(corpus)
     window = corpus.cooccurrence.toarray()
-    beside = plain_counts(documents, corpus.words, 1, lambda offset: 3 * (offset in sides))
+    beside = plain_counts(documents, corpus.words, 1, lambda offset: 4 * (offset in sides))
     assert_allclose(model.word_totals_, (window + window.T + beside).sum(axis=1))
     assert_allclose(model.vectors_.matrix, model.word_factors_ + model.context_factors_ / 4)
 
