@@ -37,7 +37,7 @@ PROBE_ROWS = 2000
 #: the mean topic's probes: modularity is otherwise blind to small topics.
 NEIGHBOURS = 4
 MODULARITY_WEIGHT = 1.2
-ENTROPY_WEIGHT = 0.028
+ENTROPY_WEIGHT = 0.04
 #: Topics of few rows look clear by chance, by about this times the root of topics / rows.
 CHANCE_WEIGHT = 0.6
 #: A cut counts as a peak if some finer one scores this much less.
