@@ -137,9 +137,11 @@ function placeLabels(moving) {
   for (const [topic, label, wide] of order.map((pair) => [...pair, pair[1].offsetWidth])) {
     const middle = ((data.spots[topic][0] - left) / (right - left)) * width;
     const x = Math.max(0, Math.min(middle - wide / 2, width - wide));
-    const y = ((top - data.spots[topic][1]) / (top - bottom)) * height - (topic === chosen || data.topics[topic].size < 20 ? 32 : 9);
-    const free = middle > 0 && middle < width &&
-      taken.every(([x0, x1, y0]) => x > x1 + 14 || x + wide < x0 - 14 || Math.abs(y - y0) > 26);
+    const wanted = ((top - data.spots[topic][1]) / (top - bottom)) * height - (topic === chosen || data.topics[topic].size < 20 ? 32 : 9);
+    const clear = (y) => taken.every(([x0, x1, y0]) => x > x1 + 14 || x + wide < x0 - 14 || Math.abs(y - y0) > 24);
+    // Few topics are large enough to be named a little off their middle.
+    const y = (labels.size > 24 ? [] : [0, -14, 14, -26, 26]).map((step) => wanted + step).find(clear) ?? wanted;
+    const free = middle > 0 && middle < width && clear(y);
     if (free) taken.push([x, x + wide, y]);
     label.className = topic === chosen ? "chosen" : "";
     label.style.cssText = `translate: ${x}px ${y}px; opacity: ${free * (chosen === null || topic === chosen ? 1 : 0.55)}`;
