@@ -36,10 +36,10 @@ PROBE_ROWS = 2000
 #: A probe has this many neighbours for the root of the number of probes, and no more than twice
 #: the mean topic's probes: modularity is otherwise blind to small topics.
 NEIGHBOURS = 4
-MODULARITY_WEIGHT = 2
+MODULARITY_WEIGHT = 1.2
 ENTROPY_WEIGHT = 0.04
 #: Topics of few rows look clear by chance, by about this times the root of topics / rows.
-CHANCE_WEIGHT = 0.5
+CHANCE_WEIGHT = 0.6
 #: A cut counts as a peak if some finer one scores this much less.
 LEAST_FALL = 0.02
 
