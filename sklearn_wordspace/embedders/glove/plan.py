@@ -36,7 +36,13 @@ class Plan(NamedTuple):
         visits = min(tuning.STARTED_VISITS, tuning.STARTED_VISITS_PER_TOKEN * n_tokens)
         wanted = round(tuning.STARTED_PAIRS / max(n_tokens, 1))
         n_partners = int(np.clip(wanted, tuning.LEAST_PARTNERS, SAMPLED_WINDOW))
-        return cls(1, visits, tuning.STARTED_RATE, tuning.STARTED_PSEUDO_COUNT, n_partners)
+        return cls(
+            tuning.STARTED_EPOCHS,
+            visits,
+            tuning.STARTED_RATE,
+            tuning.STARTED_PSEUDO_COUNT,
+            n_partners,
+        )
 
 
 def with_order(

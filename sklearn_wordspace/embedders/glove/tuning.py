@@ -62,20 +62,21 @@ LEAN = 3
 HALF_LEAN_DOCUMENTS = 6
 
 #: The start and the drawing together work on a sample of at most so many passages and tokens.
-MOST_PASSAGES = 20_000
+MOST_PASSAGES = 50_000
 MOST_PASSAGE_TOKENS = 3_000_000
 START_ROUNDS = 4
 #: The length of a common word's vector at that start. One in so many passages gets half of it.
 STARTED_LENGTH = 2
 HALF_START_PASSAGES = 9
 #: From that start, a lower rate and so many visits are enough, or so many for each token.
+STARTED_EPOCHS = 2
 STARTED_RATE = 2.7
-STARTED_VISITS = 2_500_000
-STARTED_VISITS_PER_TOKEN = 80
+STARTED_VISITS = 20_000_000
+STARTED_VISITS_PER_TOKEN = 60
 #: And a lower count for unobserved cells, since fewer pairs are drawn.
 STARTED_PSEUDO_COUNT = 0.15
 #: Tokens times partners, of which each token then has from so few to the usual number.
-STARTED_PAIRS = 1_500_000
+STARTED_PAIRS = 10_000_000
 LEAST_PARTNERS = 2
 #: A passage's aim is the mean of its neighbours, taken so many times over.
 COMPANY_STEPS = 2
