@@ -10,8 +10,9 @@ from numba.extending import is_jitted
 
 from .kernel_cache import KernelCache
 
-# Fast-math stays off: it removes NaN checks.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# Fast-math stays off: it removes NaN checks. Kernels allocate nothing, so they go without Numba's
+# runtime, whose reference counts would otherwise be kept in their inner loops.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _njit: Any = partial(numba.njit, **_OPTIONS)
 
 

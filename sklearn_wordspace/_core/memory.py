@@ -9,6 +9,8 @@ from pathlib import Path, PurePosixPath
 import psutil
 
 _CONTROL_GROUPS, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+#: Finding out how much room there is takes longer than a job of so few bytes.
+_TRIFLE = 1e7
 
 
 def _container_limits() -> Iterator[int]:
@@ -42,7 +44,7 @@ def available_bytes() -> float:
 
 def require_memory(needed: float, what: str, fix: str) -> None:
     """Refuse a job that needs more bytes than there are, before it starts."""
-    if needed > (room := available_bytes()):
+    if needed > _TRIFLE and needed > (room := available_bytes()):
         raise MemoryError(
             f"{what} would take about {needed / 1e9:.1f} GB, but {room / 1e9:.1f} GB are "
             f"available. {fix}"

@@ -6,7 +6,7 @@ processor can, which rounds once rather than twice, so the last bits differ by m
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -15,7 +15,8 @@ from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
 #: How many float32 values `load` and `store` move at once.
-LANES = 8
+LANES = 16
+HALF = LANES // 2
 
 intrinsic: Any = extending.intrinsic  # Its stubs take the typing context for an argument.
 _INT = ir.IntType(32)
@@ -23,7 +24,7 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 class Lanes(types.Type):
-    """Eight float32 values in one register. They take +, - and *."""
+    """Sixteen float32 values, in as few registers as hold them. They take +, - and *."""
 
     def __init__(self) -> None:
         super().__init__("Lanes")
@@ -48,30 +49,45 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any, width: 
     return builder.gep(array.data, [index])
 
 
-def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT, LANES), order))
+def _shuffle(builder: Any, values: Any, order: Sequence[int]) -> Any:
+    """Return the lanes of `values` in `order`. Zeros follow the last one."""
+    mask = ir.Constant(ir.VectorType(_INT, len(order)), list(order))
+    return builder.shuffle_vector(values, ir.Constant(values.type, None), mask)
 
 
-@intrinsic
-def load(typing_context: Any, array: Any, index: Any) -> Any:
-    """Return ``array[index : index + LANES]`` of a flat float32 array."""
+def _moves(width: int) -> tuple[Any, Any]:
+    """Return the load and the store of the first `width` lanes; the others load as 0.
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, LANES)
-        return builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=4)
+    They take a C-contiguous float32 array, and an index as if it were flat.
+    """
+    pointer = ir.VectorType(ir.FloatType(), width).as_pointer()
 
-    return _lanes(array, index), generate
+    def suits(array: Any) -> bool:
+        return array.dtype == types.float32 and array.layout == "C"
+
+    @intrinsic
+    def load(typing_context: Any, array: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            address = _address(context, builder, signature, arguments, width)
+            values = builder.load(builder.bitcast(address, pointer), align=4)
+            return _shuffle(builder, values, range(LANES))
+
+        return (_lanes(array, index), generate) if suits(array) else None
+
+    @intrinsic
+    def store(typing_context: Any, array: Any, index: Any, values: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            address = _address(context, builder, signature, arguments, width)
+            kept = _shuffle(builder, arguments[2], range(width))
+            builder.store(kept, builder.bitcast(address, pointer), align=4)
+
+        return (types.void(array, index, values), generate) if suits(array) else None
+
+    return load, store
 
 
-@intrinsic
-def store(typing_context: Any, array: Any, index: Any, values: Any) -> Any:
-    """Set ``array[index : index + LANES]`` of a flat float32 array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, LANES)
-        builder.store(arguments[2], builder.bitcast(address, _VECTOR.as_pointer()), align=4)
-
-    return types.void(array, index, values), generate
+load, store = _moves(LANES)
+load_half, store_half = _moves(HALF)
 
 
 @intrinsic
@@ -80,7 +96,7 @@ def spread(typing_context: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(ir.Constant(_VECTOR, None), arguments[0], _INT(0))
-        return _shuffle(builder, first, first, [0] * LANES)
+        return _shuffle(builder, first, [0] * LANES)
 
     return _lanes(types.float32), generate
 
@@ -91,9 +107,9 @@ def total(typing_context: Any, values: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         sums = arguments[0]
-        for step in (4, 2, 1):
-            order = [lane ^ step for lane in range(LANES)]
-            sums = builder.fadd(sums, _shuffle(builder, sums, sums, order))
+        while half := sums.type.count // 2:
+            low, high = range(half), range(half, 2 * half)
+            sums = builder.fadd(_shuffle(builder, sums, low), _shuffle(builder, sums, high))
         return builder.extract_element(sums, _INT(0))
 
     return types.float32(values), generate

@@ -1,5 +1,7 @@
 """The entry point: it runs a command, and turns any failure into one line and an exit code."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -23,7 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         with _stopping_at_once(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             # Imported here, so that Ctrl-C during the slow imports is handled like any other.
-            from .arguments import make_parser
+            with _lasting(argv is None):
+                from .arguments import make_parser
 
             args = make_parser().parse_args(argv)
             args.run(args)
@@ -37,6 +40,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         return _fail(_explain(error), 1)
     return 0
+
+
+@contextmanager
+def _lasting(own_process: bool) -> Iterator[None]:
+    """Keep the garbage collector off what is made inside, which lasts as long as the process."""
+    if own_process:
+        gc.disable()
+        atexit.register(gc.freeze)
+    yield
+    if own_process:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

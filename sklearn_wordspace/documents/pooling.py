@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.jit import helper, kernel
+from .._core.row_sums import add_row, sum_rows
 from .._core.threads import thread_map
-from ..text.stream import Batch, look_up
+from ..text.stream import Batch, look_up, places_in
 from ..text.vocabulary import WordTally
 from ..vectors.subwords import N_ALIKE, SubwordIndex
 
-_TOKENS_PER_TASK = 1 << 17
+_TOKENS_PER_TASK = 1 << 15
+_DAMPED = 1 + np.log(np.arange(64).clip(1))
 
 
 class Lexicon(NamedTuple):
@@ -36,7 +38,7 @@ class Places(NamedTuple):
 
 def find_places(batch: Batch, vectors: Lexicon, n_jobs: int | None) -> Places:
     """Find each word's own vector, or else those of the words that are spelled like it."""
-    rows = batch.places(vectors.vocabulary)
+    rows = places_in(vectors.vocabulary, batch.words)
     if vectors.subwords is None or not len(unseen := np.flatnonzero(rows < 0)):
         return Places(rows, np.empty((0, N_ALIKE), np.int32), np.empty((0, N_ALIKE), np.float32))
     alike = vectors.subwords.find([batch.words[place] for place in unseen.tolist()], n_jobs)
@@ -79,7 +81,7 @@ def pool(batch: Batch, vectors: Lexicon, pooling: Pooling, n_jobs: int | None) -
     """Return a float32 vector for each document."""
     ids, offsets = batch.stream
     rows, alike_rows, _ = places = find_places(batch, vectors, n_jobs)
-    weights = pooling.weights[batch.places(pooling.vocabulary)]
+    weights = pooling.weights[places_in(pooling.vocabulary, batch.words)]
     if len(spelled := np.flatnonzero(rows < -1)):  # A typo of "the" weighs no more than "the".
         nearest = [vectors.words[row] for row in alike_rows[-2 - rows[spelled], 0].tolist()]
         weights[spelled] = pooling.weights[look_up(nearest, pooling.vocabulary)]
@@ -89,7 +91,9 @@ def pool(batch: Batch, vectors: Lexicon, pooling: Pooling, n_jobs: int | None) -
 
     def pool_documents(span: tuple[int, int]) -> None:
         bounds, part = offsets[span[0] : span[1] + 1], result[span[0] : span[1]]
-        scratch = np.zeros((2, len(rows) + 1), np.int32)
+        n_terms = len(rows) + alike_rows.size
+        terms = (np.empty(n_terms, np.int32), np.empty(n_terms, np.float32))
+        scratch = (*np.zeros((2, len(rows) + 1), np.int32), *terms)
         known = np.zeros(len(part), np.bool_)
         _means(ids, bounds, *places, weights, pooling.damp, vectors.matrix, *scratch, known, part)
         _adjust(part, known, center, components, pooling.normalize)
@@ -112,7 +116,7 @@ def add_to_words(batch: Batch, documents: np.ndarray, vocabulary: Mapping[str, i
     """Return, for each word of `vocabulary`, the sum of the vectors of the documents it is in."""
     sums = np.zeros((len(vocabulary), documents.shape[1]), np.float32)
     scratch = np.zeros((2, len(batch.words) + 1), np.int32)
-    _add_to_words(*batch.stream, batch.places(vocabulary), documents, *scratch, sums)
+    _add_to_words(*batch.stream, places_in(vocabulary, batch.words), documents, *scratch, sums)
     return sums
 
 
@@ -130,7 +134,7 @@ def _count_distinct(tokens: np.ndarray, counts: np.ndarray, distinct: np.ndarray
 
 @helper
 def _damp(count: int) -> float:
-    return 1.0 if count == 1 else 1 + np.log(count)
+    return _DAMPED[np.uint32(count)] if count < len(_DAMPED) else 1 + np.log(count)
 
 
 @kernel
@@ -161,9 +165,7 @@ def _add_to_words(
             word = np.uint32(distinct[place])
             counts[word] = 0
             if rows[word] >= 0:
-                row = np.uint32(rows[word])
-                for k in range(sums.shape[1]):
-                    sums[row, k] += documents[document, k]
+                add_row(sums, rows[word], documents, document, np.float32(1))
 
 
 @kernel
@@ -178,6 +180,8 @@ def _means(
     matrix: np.ndarray,
     counts: np.ndarray,
     distinct: np.ndarray,
+    term_rows: np.ndarray,
+    term_shares: np.ndarray,
     known: np.ndarray,
     means: np.ndarray,
 ) -> None:
@@ -187,7 +191,7 @@ def _means(
     """
     for document in range(len(means)):
         tokens = ids[offsets[document] : offsets[document + 1]]
-        total = np.float64(0)
+        total, n_terms = np.float64(0), np.uint64(0)
         for place in range(_count_distinct(tokens, counts, distinct)):
             word = np.uint32(distinct[place])
             count, counts[word] = counts[word], 0
@@ -200,10 +204,11 @@ def _means(
                 if rows[word] < 0:
                     row = np.uint32(alike_rows[-2 - rows[word], alike])
                     share *= alike_shares[-2 - rows[word], alike]
-                for k in range(means.shape[1]):
-                    means[document, k] += share * matrix[row, k]
+                term_rows[n_terms], term_shares[n_terms] = row, share
+                n_terms += np.uint64(share != 0)
         if total > 0:
             known[document] = True
+            sum_rows(matrix, term_rows, term_shares, 0, np.int64(n_terms), means[document])
             for k in range(means.shape[1]):
                 means[document, k] /= np.float32(total)
 

@@ -4,7 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from .._core.jit import kernel
+from .._core.row_sums import add_row, sum_rows
 from .._core.threads import thread_count, thread_map
+from .weighting import cells_of
 
 
 def fit_ridge(
@@ -19,21 +21,14 @@ def fit_ridge(
     `features` has a row for each feature. Each column of `targets` is a problem of its own, so
     threads share the columns, and their number changes no bit.
     """
-    cells = (features.indptr.astype(np.int64), features.indices.astype(np.int32, copy=False))
-    values, penalties = features.data.astype(np.float32, copy=False), penalties.astype(np.float32)
+    cells, penalties = cells_of(features), penalties.astype(np.float32)
 
     def solve(columns: np.ndarray) -> np.ndarray:
         residuals = np.array(columns, np.float32, order="C")
         weights = np.zeros((features.shape[0], columns.shape[1]), np.float32)
+        step = np.empty((1, columns.shape[1]), np.float32)
         for _ in range(n_sweeps):
-            _sweep(
-                *cells,
-                values,
-                penalties,
-                residuals,
-                weights,
-                np.empty(columns.shape[1], np.float32),
-            )
+            _sweep(*cells, penalties, residuals, weights, step)
         return weights
 
     n_parts = min(thread_count(n_jobs), -(-targets.shape[1] // 32), 1 + features.nnz // 20_000)
@@ -51,18 +46,13 @@ def _sweep(
     step: np.ndarray,
 ) -> None:
     for feature in range(len(weights)):
-        curvature = penalties[feature]
-        for k in range(len(step)):
-            step[k] = -curvature * weights[feature, k]
-        for cell in range(np.uint64(starts[feature]), np.uint64(starts[feature + 1])):
-            sample, value = np.uint32(samples[cell]), values[cell]
-            curvature += value * value
-            for k in range(len(step)):
-                step[k] += value * residuals[sample, k]
-        for k in range(len(step)):
-            step[k] /= curvature
-            weights[feature, k] += step[k]
-        for cell in range(np.uint64(starts[feature]), np.uint64(starts[feature + 1])):
-            sample, value = np.uint32(samples[cell]), values[cell]
-            for k in range(len(step)):
-                residuals[sample, k] -= value * step[k]
+        first, end = np.uint64(starts[feature]), np.uint64(starts[feature + 1])
+        curvature = penalty = penalties[feature]
+        for cell in range(first, end):
+            curvature += values[cell] * values[cell]
+        sum_rows(residuals, samples, values, first, end, step[0])
+        add_row(step, 0, weights, feature, -penalty)
+        scale = np.float32(1) / curvature
+        add_row(weights, feature, step, 0, scale)
+        for cell in range(first, end):
+            add_row(residuals, samples[cell], step, 0, -scale * values[cell])

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .._core.threads import serial_blas, spans
+from .._core.threads import serial_blas
 from ..vectors.neighbours import unit_rows
+from .subspace import gram, times
 
 # The tuned constants of reshaping.
 #: With fewer tokens, the statistics that reshaping rests on are noise.
@@ -24,45 +25,40 @@ def center(matrix: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return matrix
 
 
-def level(matrix: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
+def level(matrix: np.ndarray, weights: np.ndarray, share: float, n_jobs: int | None) -> np.ndarray:
     """Shrink the strongest directions of centred rows until they have equal variance, in place.
 
     A few broad contrasts otherwise drown all finer ones. How many directions are levelled is a
     `share` of the effective rank, so noise is never lifted where there is little structure.
     """
     with serial_blas():
-        variances, directions = _principal_axes(matrix, weights)
+        variances, directions = _principal_axes(matrix, weights, n_jobs)
         rank = variances.sum() ** 2 / ((variances**2).sum() or 1)
         used = np.count_nonzero(variances > LEAST_VARIANCE * variances[-1])
         count = int(min(share * rank, MOST_LEVELLED * used))
         if count > 0:
-            strongest = directions[:, -count:].astype(np.float32)
-            cuts = (1 - (variances[-count - 1] / variances[-count:]) ** 0.5).astype(np.float32)
-            for span in spans(len(matrix), 8192):
-                matrix[span] -= (matrix[span] @ strongest * cuts) @ strongest.T
+            strongest = directions[:, -count:]
+            cuts = 1 - (variances[-count - 1] / variances[-count:]) ** 0.5
+            times(matrix, np.eye(len(variances)) - strongest * cuts @ strongest.T, n_jobs, matrix)
     return matrix
 
 
-def even_out(matrix: np.ndarray, weights: np.ndarray, power: float) -> None:
+def even_out(matrix: np.ndarray, weights: np.ndarray, power: float, n_jobs: int | None) -> None:
     """Scale each principal direction by its variance to minus a `power`, in place."""
     if not weights.any():
         return
     with serial_blas():
-        variances, directions = _principal_axes(center(matrix.copy(), weights), weights)
+        variances, directions = _principal_axes(center(matrix.copy(), weights), weights, n_jobs)
         scales = (variances / (variances.mean() or 1) + _LEAST_EVENED) ** -power
-        scaling = (directions * scales @ directions.T).astype(np.float32)
-        for span in spans(len(matrix), 8192):
-            matrix[span] = matrix[span] @ scaling
+        times(matrix, directions * scales @ directions.T, n_jobs, matrix)
 
 
-def _principal_axes(matrix: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _principal_axes(
+    matrix: np.ndarray, weights: np.ndarray, n_jobs: int | None
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the weighted variances of centred rows, rising, and their directions."""
-    roots = np.sqrt(weights / weights.sum()).astype(np.float32)[:, None]
-    covariance = np.zeros((matrix.shape[1],) * 2)
-    for span in spans(len(matrix), 8192):
-        scaled = matrix[span] * roots[span]
-        covariance += scaled.T @ scaled
-    return np.linalg.eigh(covariance)
+    roots = np.sqrt(weights / weights.sum()).astype(np.float32)
+    return np.linalg.eigh(gram(matrix, n_jobs, roots))
 
 
 def set_lengths(matrix: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> np.ndarray:

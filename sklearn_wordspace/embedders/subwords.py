@@ -61,7 +61,9 @@ def share_spelling(
         predicted = _predict(index.shared_pieces(), units, counts, n_jobs)
         predicted *= PIECE_SHARE * trust.sum(axis=1, keepdims=True)
         units += _sums(rows, RELATIVE_SHARE * trust, units, n_jobs) + predicted
-        even_out(unit_rows(units, in_place=True), np.sqrt(counts) * (lengths > 0), EVENING_POWER)
+        even_out(
+            unit_rows(units, in_place=True), np.sqrt(counts) * (lengths > 0), EVENING_POWER, n_jobs
+        )
     unit_rows(units, in_place=True)
     units *= lengths[:, None]
     return index

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from .._core.jit import kernel
+from .._core.row_sums import sum_rows
 from .._core.runner import T
 from .._core.threads import thread_map
 from ..text.corpus import Corpus
@@ -124,13 +125,13 @@ def multiply(stripe: sparse.csr_matrix, dense: np.ndarray, n_jobs: int | None = 
     """Return ``stripe @ dense``, without the GIL."""
     if len(dense) != stripe.shape[1]:
         raise ValueError(f"Cannot multiply shapes {stripe.shape} and {dense.shape}.")
-    product = np.zeros((stripe.shape[0], dense.shape[1]), np.float32)
-    (starts, *cells), dense = cells_of(stripe), np.ascontiguousarray(dense)
+    product = np.empty((stripe.shape[0], dense.shape[1]), np.float32)
+    (starts, *cells), dense = cells_of(stripe), np.require(dense, np.float32, ["C", "W"])
 
     def multiply_rows(span: slice) -> None:
         _multiply(starts[span.start : span.stop + 1], *cells, dense, product[span])
 
-    cuts = np.searchsorted(starts, np.arange(0, stripe.nnz, _CELLS_PER_TASK)).tolist()
+    cuts = np.searchsorted(starts, np.arange(0, stripe.nnz or 1, _CELLS_PER_TASK)).tolist()
     list(thread_map(multiply_rows, map(slice, cuts, [*cuts[1:], len(product)]), n_jobs))
     return product
 
@@ -166,7 +167,4 @@ def _multiply(
     product: np.ndarray,
 ) -> None:
     for row in range(len(product)):
-        for cell in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            column, weight = np.uint32(indices[cell]), weights[cell]
-            for k in range(product.shape[1]):
-                product[row, k] += weight * dense[column, k]
+        sum_rows(dense, indices, weights, indptr[row], indptr[row + 1], product[row])

@@ -11,13 +11,13 @@ from .._core.runner import Handle, Runner, T, dask_runner, is_dask
 from .stream import Batch, offsets_of
 from .tokenizing.containers import pandas_index
 from .tokenizing.copies import find_originals
-from .tokenizing.fingerprints import document_hashes, document_sketches
+from .tokenizing.fingerprints import Coded, coded, document_hashes, document_sketches
 from .tokenizing.partitions import tokenize_partitions
 from .tokenizing.rules import Copies, TextRules
 from .tokenizing.tokenizer import tokenize
 from .vocabulary import WordTally, add_tallies, tally_words
 
-_CACHED = ("tally", "originals", "_without_copies")
+_CACHED = ("tally", "coded", "originals", "_without_copies")
 
 
 def measure_batch(batch: Batch) -> tuple[int, int]:
@@ -97,6 +97,13 @@ class Batches:
         """The counts of all words, in a vocabulary or not."""
         return self.total(partial(tally_words), add_tallies)
 
+    @cached_property
+    def coded(self) -> "Batches":
+        """These documents as `Coded`, for finding copies and boilerplate."""
+        runner, sizes = self.runner(), list(zip(self.heights, self.token_totals, strict=True))
+        handles: list[Any] = runner.keep(self.run(partial(coded)))
+        return Batches(handles, sizes, self.runner)
+
     @property
     def distinct(self) -> "Batches":
         """The documents to learn from: the first of each set of copies."""
@@ -111,9 +118,9 @@ class Batches:
         originals = self.find_originals(fingerprints)
         return None if originals.all() or not originals.any() else originals
 
-    def find_originals(self, fingerprints: Callable[[Batch], np.ndarray]) -> np.ndarray:
+    def find_originals(self, fingerprints: Callable[[Coded], np.ndarray]) -> np.ndarray:
         """Return which documents have a token, and other `fingerprints` than all before them."""
-        originals = find_originals(self.gather(partial(fingerprints)))
+        originals = find_originals(self.coded.gather(partial(fingerprints)))
         return originals & self.gather(partial(_has_tokens))
 
     @cached_property

@@ -298,7 +298,7 @@ class Corpus(SavedState):
         return self._batches.local(feature).known(self._vocabulary)
 
     def _counter(self, feature: str) -> Any:
-        return make_counter(self._known(feature), len(self._vocabulary), self._window)
+        return make_counter(self._known(feature), len(self._vocabulary), self._window, self._n_jobs)
 
 
 def _checked_stream(token_ids: ArrayLike, offsets: ArrayLike, n_words: int) -> TokenStream:

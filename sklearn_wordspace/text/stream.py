@@ -92,14 +92,10 @@ class Batch(NamedTuple):
 
     def known(self, vocabulary: Mapping[str, int]) -> TokenStream:
         """Return the tokens that are in `vocabulary`, under its ids."""
-        return self.stream.renumber(self.places(vocabulary))
-
-    def places(self, vocabulary: Mapping[str, int]) -> np.ndarray:
-        """Return each word's id in `vocabulary`, or -1."""
-        return places_in(vocabulary, self.words)
+        return self.stream.renumber(places_in(vocabulary, self.words))
 
     def in_order(self, vocabulary: Mapping[str, int]) -> "Batch":
-        """Return the same documents with the words of `vocabulary` first, which speeds `places`."""
+        """Return the same documents with the words of `vocabulary` first, for `places_in`."""
         ids = look_up(self.words, vocabulary)
         others = list(compress(self.words, (unknown := ids < 0).tolist()))
         ids[unknown] = len(vocabulary) + np.arange(len(others))

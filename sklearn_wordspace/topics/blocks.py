@@ -108,22 +108,26 @@ def _take(block: Any, rows: np.ndarray) -> np.ndarray:
 def _scale_and_hash(
     block: np.ndarray, units: np.ndarray, bits: np.ndarray, hashes: np.ndarray
 ) -> bool:
-    """Return whether all is finite. Rows are scaled by their largest number before squaring."""
+    """Return whether all is finite."""
     for row in range(len(block)):
-        largest = squares = 0.0
+        squares, largest = 0.0, 1.0
         for k in range(block.shape[1]):
-            largest = max(largest, abs(block[row, k]))
-            squares += block[row, k] * 0
-        if squares != 0:
-            return False
-        if largest == 0:
-            continue
+            squares += np.float64(block[row, k]) ** 2
+        if not 1e-200 < squares < 1e200:  # Scale by the largest number before squaring.
+            largest = squares = 0.0
+            for k in range(block.shape[1]):
+                largest = max(largest, abs(block[row, k]))
+                squares += block[row, k] * 0
+            if squares != 0:
+                return False
+            if largest == 0:
+                continue
+            for k in range(block.shape[1]):
+                squares += (block[row, k] / largest) ** 2
+        code, scale = np.uint64(0), 1 / np.sqrt(squares)
         for k in range(block.shape[1]):
-            squares += (block[row, k] / largest) ** 2
-        code, length = np.uint64(0), np.sqrt(squares)
+            units[row, k] = block[row, k] / largest * scale + 0.0  # The sum turns -0 into 0.
         for k in range(block.shape[1]):
-            units[row, k] = block[row, k] / largest / length + 0.0  # The sum turns -0 into 0.
-            code = (code + np.uint64(bits[row, k])) * np.uint64(0x9E3779B97F4A7C15)
-            code ^= code >> np.uint64(32)
-        hashes[row] = random_bits(code, 0) | np.uint64(1)
+            code += random_bits(bits[row, k], k)
+        hashes[row] = code | np.uint64(1)
     return True

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from .._core.jit import kernel
+from .._core.row_sums import add_row
 from .._core.threads import spans, thread_map
-from ..vectors.neighbours import row_norms
+from ..vectors.neighbours import row_norms, unit_rows
 from . import tuning
 from .tree import Tree
 
@@ -25,7 +26,7 @@ class Groups(NamedTuple):
 
     @property
     def centres(self) -> np.ndarray:
-        return (self.sums / (row_norms(self.sums) + 1e-300)[:, None]).astype(np.float32)
+        return unit_rows(self.sums).astype(np.float32)
 
     @property
     def sharpness(self) -> float:
@@ -123,11 +124,16 @@ class Rows:
         n_trials = np.clip(
             tuning.TRIAL_WORK // len(sample), tuning.LEAST_TRIALS, tuning.MOST_TRIALS
         )
+        to_beat, idle = merit(best), 0
         for _ in range(n_trials if n_topics > 1 else 0):
             added = sample.units[random.integers(len(sample), size=max(2, n_topics // 4))]
             more = sample.settle(sample.harden(np.r_[best.centres, added]), tuning.TRIAL_STEPS)
             merged = more.joined(more.tree().cut(n_topics))
             best = max(best, sample.settle(merged, tuning.TRIAL_STEPS), key=merit)
+            gained = merit(best) > (to_beat[0], to_beat[1] + tuning.LEAST_GAIN * len(sample))
+            to_beat, idle = (merit(best), 0) if gained else (to_beat, idle + 1)
+            if idle == tuning.PATIENCE:
+                break
         return self.settle(best, tuning.LAST_STEPS)
 
     def fill(self, centres: np.ndarray, n_topics: int, n_kept: int = 0) -> np.ndarray:
@@ -189,5 +195,4 @@ def _share(
             chosen = np.uint32(near[place])
             weight = np.float32(scores[chosen] / total)
             sizes[chosen] += weight
-            for k in range(rows.shape[1]):
-                sums[chosen, k] += weight * rows[row, k]
+            add_row(sums, chosen, rows, row, weight)

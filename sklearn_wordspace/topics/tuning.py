@@ -8,7 +8,7 @@ ROWS_PER_TOPIC = 50
 N_LEAVES = 200
 #: Choosing the number, or opening new topics, takes finer ones.
 N_FINE_LEAVES = 400
-LEAF_STEPS = 4
+LEAF_STEPS = 3
 #: Smaller leaves are not kept for novelty: they are little more than single documents.
 LEAST_LEAF_ROWS = 3
 
@@ -24,6 +24,9 @@ MOST_TRIALS = 40
 #: Few rows have more poor optima and cost less, so their trials go on to this many rows in all.
 TRIAL_WORK = 20_000
 TRIAL_ROWS = 5000
+#: They stop after so many that together raise the rows' mean cosine by less than this.
+PATIENCE = 4
+LEAST_GAIN = 3e-4
 
 MOST_TOPICS = 300
 #: Smaller topics arise from rare words alone. Few rows may still have up to this many topics.

@@ -23,9 +23,14 @@ def inverse_norms(matrix: np.ndarray) -> np.ndarray:
 
 
 def unit_rows(matrix: np.ndarray, in_place: bool = False) -> np.ndarray:
-    """Scale each row to length 1, in a float64 copy or `in_place`. A row of zeros stays so."""
-    units, norms = matrix if in_place else matrix.astype(np.float64), row_norms(matrix)
-    units /= np.where(norms > 0, norms, 1).astype(units.dtype)[:, None]
+    """Scale each row to length 1, in a float64 copy or `in_place`. A row of zeros stays so.
+
+    In place, the squares must fit the matrix's own type, as those of learned vectors do.
+    """
+    units = matrix if in_place else matrix.astype(np.float64)
+    norms = np.sqrt(np.einsum("ij,ij->i", units, units))
+    norms[norms == 0] = 1
+    units /= norms[:, None]
     return units
 
 

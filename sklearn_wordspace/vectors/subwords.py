@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from .._core.jit import helper, kernel
+from .._core.simd import prefetch
 from .._core.threads import spans, thread_map
 from ..text.stream import offsets_of
 from ..text.tokenizing.fingerprints import code_points, with_letter
@@ -34,7 +35,7 @@ RANK_COST = 0.04
 SHARPNESS = 3
 DOUBT = 0.04
 
-_QUERIES_PER_TASK = 4096
+_QUERIES_PER_TASK = 1024
 
 
 class Alike(NamedTuple):
@@ -254,9 +255,16 @@ def _offer_sharers(
     likeness: np.ndarray,
 ) -> None:
     """Likeness is the cosine between two strings' pieces, each weighted by its idf."""
+    mask = np.uint64(len(slots) - 1)
     for query in range(len(own_rows)):
         total, n_met = np.float32(1e-6), np.uint64(0)
         for piece in range(key_starts[query], key_starts[query + 1]):
+            if piece + 16 < len(keys):
+                later = np.uint64(keys[np.uint64(piece + 16)]) & mask
+                prefetch(slots, later)
+                prefetch(starts, later)
+                prefetch(weights, later)
+                prefetch(members, starts[np.uint64(keys[np.uint64(piece + 6)]) & mask])
             slot = _slot(slots, keys[np.uint64(piece)])
             first, end, weight = starts[slot], starts[slot + np.uint64(1)], weights[slot]
             total += weight

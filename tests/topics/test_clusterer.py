@@ -90,6 +90,14 @@ def test_any_small_matrix_gets_sensible_topics_or_a_named_error(rows, n_clusters
         assert model.n_clusters_ == np.count_nonzero(model.sizes_) == min(n_clusters, n_directions)
 
 
+@pytest.mark.parametrize("scale", [1e-300, 1e-150, 1, 1e150, 1e300])
+def test_rows_of_any_size_have_the_same_directions(scale):
+    X = np.array([[3.0, 4], [4, 3], [0, 0], [-5, 12]])
+    model = TopicClusterer(3, random_state=0).fit(X * scale)
+    centres = model.cluster_centers_[model.labels_[[0, 1, 3]]]
+    assert_allclose(centres, [[0.6, 0.8], [0.8, 0.6], [-5 / 13, 12 / 13]], atol=1e-6)
+
+
 def test_degenerate_input():
     assert fit(np.ones((9, 3))).labels_.tolist() == [0] * 9
     assert fit([[1, 0], [1, 0.1], [0, 1]]).labels_.tolist() == [0, 0, 1]

@@ -57,7 +57,11 @@ def test_names_are_short_and_distinct(keywords):
 
 
 def test_a_topic_pipelines_description_has_themes_and_leftovers():
-    texts = [*topical_documents(900, n_topics=9)[0], "c0 c1 c2", "?"]
+    texts = [
+        *topical_documents(900, n_topics=9)[0],
+        " ".join(f"t{topic}w0" for topic in range(0, 9, 2)),
+        "?",
+    ]
     model = topic_pipeline(9, random_state=0).set_params(topicclusterer__min_similarity=0.7)
     description = describe_clusters(model.fit(texts), texts)
     assert [cluster.label for cluster in description.clusters] == list(range(9))

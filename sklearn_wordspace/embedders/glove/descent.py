@@ -1,7 +1,7 @@
 """Stochastic gradient descent on GloVe's loss, ½ Σ weight · (u·v + b + c − target)².
 
-A block holds one group's parameters, a row for each word: its vector, padded with zeros to whole
-lanes, and then one more set of lanes for the scalars below, so that they share its cache lines.
+A block holds one group's parameters, a row for each word: its vector, padded with zeros, and then
+half a set of lanes for the scalars below. A row is whole sets of lanes, and so whole cache lines.
 """
 
 from typing import Any, NamedTuple
@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.jit import helper, kernel
-from ..._core.simd import LANES, load, prefetch, spread, store, total
+from ..._core.simd import HALF, LANES, load, load_half, prefetch, spread, store, store_half, total
 from .tiles import Tile
 from .visits import PADDING
 
-BIAS, SQUARED_GRADIENTS, SQUARED_NORM = -LANES, 1 - LANES, 2 - LANES
+BIAS, SQUARED_GRADIENTS, SQUARED_NORM = -HALF, 1 - HALF, 2 - HALF
 #: Up to this width the kernel is compiled for the exact width, which is up to twice as fast.
-_UNROLLED_WIDTH = 328
+_UNROLLED_WIDTH = 528
 
 
 class Solver(NamedTuple):
@@ -47,8 +47,9 @@ def _starts(pair: Any, width: Any) -> tuple[np.uint64, np.uint64]:
 
 @helper
 def _dot(first: np.ndarray, u: Any, second: np.ndarray, v: Any, width: Any) -> np.float32:
-    sums = load(first, u) * load(second, v)
-    for k in range(LANES, width - LANES, LANES):
+    last = np.uint64(width - LANES)
+    sums = load_half(first, u + last) * load_half(second, v + last)
+    for k in range(0, width - LANES, LANES):
         sums = sums + load(first, u + np.uint64(k)) * load(second, v + np.uint64(k))
     return total(sums)
 
@@ -77,13 +78,13 @@ def _descend(
     """
     width = len(lanes) * LANES
     bias, squares = np.uint64(width + BIAS), np.uint64(width + SQUARED_GRADIENTS)
-    norm = np.uint64(width + SQUARED_NORM)
+    norm, last = np.uint64(width + SQUARED_NORM), np.uint64(width - LANES)
     one = np.float32(1)
     damping = adagrad * caution * learning_rate
     loss = 0.0
     for turn in range(PADDING - 4, len(pairs) - PADDING):
         u, v = _starts(pairs[np.uint64(turn + 12)], width)
-        for k in range(0, width, 16):
+        for k in range(0, width, LANES):
             prefetch(words, u + np.uint64(k))
             prefetch(contexts, v + np.uint64(k))
 
@@ -117,6 +118,9 @@ def _descend(
             word, context = load(words, u + np.uint64(k)), load(contexts, v + np.uint64(k))
             store(words, u + np.uint64(k), word - spread(word_step) * context)
             store(contexts, v + np.uint64(k), context - spread(context_step) * word)
+        word, context = load_half(words, u + last), load_half(contexts, v + last)
+        store_half(words, u + last, word - spread(word_step) * context)
+        store_half(contexts, v + last, context - spread(context_step) * word)
         words[u + bias] -= biases * word_step
         contexts[v + bias] -= biases * context_step
         word_norm, context_norm, twice = (

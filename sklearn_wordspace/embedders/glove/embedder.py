@@ -19,14 +19,11 @@ from ..._core.random import draw_seed
 from ..._core.runner import Runner, progress
 from ...text.corpus import Corpus
 from ...text.counting.context_counts import ContextCounts, stored_counts
-from ...text.stream import look_up
 from ...text.tokenizing.rules import rules_for
-from ...text.tokenizing.spelling import Spelling, spelling
 from ...vectors.subwords import SubwordIndex
 from ...vectors.word_vectors import WordVectors
 from .. import shaping
 from ..base import BaseEmbedder, require_room, resolve
-from ..pretrained import given_vectors
 from ..subwords import share_spelling
 from . import tuning
 from .descent import Solver
@@ -34,6 +31,7 @@ from .given_counts import check_cooccurrence, read_frame
 from .parameters import Given, Side
 from .passages import Passages
 from .plan import Plan, with_order
+from .start import initial_values, resumed_values
 from .tiles import Loss
 from .topicality import rescale
 from .training import Penalty, Trainer
@@ -59,7 +57,7 @@ class GloVeEmbedder(BaseEmbedder):
     tol : float, default=0
         Stop once an epoch changes the loss by less than this share of it.
     learning_rate : float or "auto", default="auto"
-        ``"auto"`` is 4.5 for AdaGrad, or 2.7 from the start that `rescale` gives, and 0.05 for
+        ``"auto"`` is 4.5 for AdaGrad, or 2.4 from the start that `rescale` gives, and 0.05 for
         plain SGD.
     x_max : float, default=30
         The count from which a cell has full weight; 100 in the paper.
@@ -215,10 +213,13 @@ class GloVeEmbedder(BaseEmbedder):
         earlier, plan = self._earlier(), Plan.from_noise(False, self.negative)
         start, anchors = self._starting_values(words, earlier)
         counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
-        learned = self._train(counts, words, start, anchors, plan, draw_seed(self.random_state))
+        trainer = self._trainer(counts, plan, draw_seed(self.random_state))
+        learned = self._train(trainer, words, start, anchors)
         learned = Succession(earlier, learned).learned if earlier else learned
         matrix = self._keep(learned)
-        index = self._share(learned.names, matrix, learned.totals / _CONTEXTS_PER_TOKEN, False)
+        index = self._subword_index(
+            learned.names, matrix, learned.totals / _CONTEXTS_PER_TOKEN, False
+        )
         self.vectors_ = WordVectors.learned(learned.names, matrix, index)
         self.text_rules_ = rules_for(learned.names)
         return self
@@ -239,12 +240,15 @@ class GloVeEmbedder(BaseEmbedder):
         start, anchors = self._starting_values(corpus.words, earlier)
         plan, passages = Plan.from_noise(topical, self.negative), None
         if topical and self.rescale_ and departs and not earlier:
-            plan, passages = Plan.from_passages(n_tokens), Passages(corpus, self.n_jobs)
+            passages = Passages(corpus, self.n_jobs)
+            plan = Plan.from_passages(passages.n_in_corpus, n_tokens)
             start = (Given.of(*passages.leading_directions(int(self.n_components), seed)),) * 2
         counts = self.count_contexts(corpus, seed=seed, n_partners=plan.n_partners)
         counts = with_order(counts, corpus, self.subsample_, seed) if self.order_ else counts
-        learned = self._train(counts, corpus.words, start, anchors, plan, seed)
-        del counts
+        trainer = self._trainer(counts, plan, seed)
+        del counts  # Its index of the tokens is not needed for training.
+        learned = self._train(trainer, corpus.words, start, anchors)
+        del trainer, start
 
         succession = Succession(earlier, learned) if earlier else None
         names, _, _, totals = kept = succession.learned if succession else learned
@@ -252,14 +256,14 @@ class GloVeEmbedder(BaseEmbedder):
         if self.rescale_:
             rescale(corpus, matrix, totals, self.n_jobs)
         uses = totals / _CONTEXTS_PER_TOKEN if succession else corpus.word_counts
-        index = self._share(names, matrix, uses, topical)
+        index = self._subword_index(names, matrix, uses, topical)
         if passages:
             passages.draw_together(matrix, seed)
         if succession and self.rescale_ and rescaled_before:
             matrix = succession.blend(self.vectors_.matrix, matrix[: len(corpus.words)])
         return WordVectors.learned(names, matrix, index)
 
-    def _share(
+    def _subword_index(
         self, names: Sequence[str], matrix: np.ndarray, counts: np.ndarray, topical: bool
     ) -> SubwordIndex | None:
         """Let words that are spelled alike share what `matrix` holds, if there are `subwords`."""
@@ -271,27 +275,21 @@ class GloVeEmbedder(BaseEmbedder):
         probabilities = self.objective == "log_probability"
         return Loss(probabilities, self.p_max if probabilities else self.x_max, self.alpha)
 
+    def _trainer(self, counts: ContextCounts, plan: Plan, seed: int) -> Trainer:
+        return Trainer(counts, self._loss(), self.negative, seed, plan)
+
     def _train(
-        self,
-        counts: ContextCounts,
-        names: Sequence[str],
-        start: tuple[Given, Given],
-        anchors: Given,
-        plan: Plan,
-        seed: int,
+        self, trainer: Trainer, names: Sequence[str], start: tuple[Given, Given], anchors: Given
     ) -> Learned:
         """Fit the factors, and set the attributes that say how."""
-        adagrad = self.solver == "adagrad"
+        adagrad, plan = self.solver == "adagrad", trainer.plan
         rate = float(resolve(self.learning_rate, plan.adagrad_rate if adagrad else tuning.SGD_RATE))
-        trainer = Trainer(counts, self._loss(), self.negative, seed, plan.pseudo_count)
-        n_epochs = int(
-            resolve(self.max_iter, trainer.enough_epochs(plan.least_epochs, plan.visits))
-        )
+        n_epochs = int(resolve(self.max_iter, trainer.enough_epochs()))
         noise = trainer.noise_level * tuning.NOISE_SHARE
         regularization = resolve(self.regularization, noise * (self.negative > 0))
         trainer.start(int(self.n_components), start, adagrad)
         solver = Solver(rate, adagrad, biases=self.objective == "log_count")
-        penalty = Penalty(float(regularization), (anchors, anchors), self.anchor)
+        penalty = Penalty(float(regularization), anchors, self.anchor)
         losses: list[float] = []
         with progress("GloVe", self.verbose, total=n_epochs, unit=" epochs") as bar:
             for loss in trainer.epochs(n_epochs, solver, penalty):
@@ -302,16 +300,16 @@ class GloVeEmbedder(BaseEmbedder):
                 if settled or not math.isfinite(loss):
                     break
         words, contexts = trainer.finish()
-        if not all(np.abs(array).max() < 1e15 for array in (*words[:2], *contexts[:2], losses)):
+        results = (*words[:2], *contexts[:2], np.array(losses))
+        if not all(-1e15 < array.min() <= array.max() < 1e15 for array in results):
             raise ValueError(
                 f"Training diverged in epoch {len(losses)}. Lower learning_rate={rate:g}."
             )
         self.loss_curve_, self.n_iter_ = losses, len(losses)
         self.max_iter_, self.learning_rate_ = n_epochs, rate
         self.regularization_, self.weight_floor_ = penalty.regularization, trainer.weight_floor
-        window = np.arange(len(names))  # The contexts of `order` follow, and are let go.
-        totals = trainer.row_totals + trainer.column_totals[window]
-        return Learned(names, words, contexts.take(window), totals)
+        totals = trainer.row_totals + trainer.column_totals[: len(names)]
+        return Learned(names, words, contexts, totals)
 
     def _earlier(self) -> Learned | None:
         """Return the fit that `warm_start` goes on from, if there is one."""
@@ -333,10 +331,10 @@ class GloVeEmbedder(BaseEmbedder):
         self.word_biases_, self.context_biases_ = words.biases, contexts.biases
         squares = np.stack([words.squared_gradients, contexts.squared_gradients])
         self.squared_gradients_ = squares * (self.solver == "adagrad")
-        of_words, of_contexts = self._shares()
+        of_words, of_contexts = self._side_shares()
         return words.factors * np.float32(of_words) + contexts.factors * np.float32(of_contexts)
 
-    def _shares(self) -> tuple[float, float]:
+    def _side_shares(self) -> tuple[float, float]:
         """Return how much of U and of V a word's vector has."""
         automatic = (1, tuning.ORDER_CONTEXT_SHARE if self.order_ else 1)
         return {"sum": (1, 1), "mean": (0.5, 0.5), "word": (1, 0)}.get(self.combine, automatic)
@@ -346,42 +344,11 @@ class GloVeEmbedder(BaseEmbedder):
     ) -> tuple[tuple[Given, Given], Given]:
         """Return where the words and the contexts start, and the anchors of both."""
         require_room(len(words) * (1 + self.order_), self.n_components)
-        rows, factors = np.empty(0, int), np.empty((0, self.n_components), np.float32)
-        if self.initial_vectors is not None:
-            speller = spelling(lowercase=rules_for(words)["lowercase"])
-            initial = given_vectors("initial_vectors", self.initial_vectors)
-            rows, places = self._match(words, initial, "initial_vectors", speller)
-            if not len(rows):
-                raise ValueError("initial_vectors know none of the words. Check language and case.")
-            factors = initial.matrix[places] / np.float32(sum(self._shares()))
-        given = Given.of(rows, factors)
-        anchors = given if self.anchor else Given(rows[:0], given.side.take(rows[:0]))
-        if not earlier:
-            return (given, given), anchors
-        rows, places = self._match(words, self.vectors_, "the previous fit (warm_start=True)")
-        # A word that had no context was left at zero, from where it could not move.
-        learned = earlier.totals[places] > 0
-        rows, places = rows[learned], places[learned]
-        word_side, context_side = earlier.words.take(places), earlier.contexts.take(places)
-        return (given.plus(rows, word_side), given.plus(rows, context_side)), anchors
-
-    def _match(
-        self,
-        words: Sequence[str],
-        vectors: WordVectors,
-        source: str,
-        speller: Spelling | None = None,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return which of `words` are in `vectors`, and where."""
-        if (width := vectors.matrix.shape[1]) != self.n_components:
-            raise ValueError(
-                f"n_components={self.n_components}, but the vectors of {source} have {width}. "
-                f"Set n_components={width}."
-            )
-        if speller is not None:
-            words = [vectors.index.find(word, speller) or word for word in words]
-        places = look_up(words, vectors.vocabulary)
-        return np.flatnonzero(places >= 0), places[places >= 0]
+        share = sum(self._side_shares())
+        given = initial_values(words, self.initial_vectors, int(self.n_components), share)
+        anchors = given if self.anchor else Given(given.rows[:0], given.side.take(given.rows[:0]))
+        start = resumed_values(words, given, earlier, self.vectors_) if earlier else (given, given)
+        return start, anchors
 
     def _upgrade(self, state: dict[str, Any], version: int) -> None:
         super()._upgrade(state, version)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._core.simd import LANES
+from ..._core.simd import HALF, LANES
 from ...text.counting.context_counts import interleave
 from . import tuning
 from .descent import BIAS, SQUARED_GRADIENTS, SQUARED_NORM
@@ -61,14 +61,22 @@ def copy_block(block: np.ndarray) -> np.ndarray:
     return copy
 
 
+def random_vectors(seed: int, n_words: int, n_components: int) -> np.ndarray:
+    """Return starting vectors of about `START_LENGTH`."""
+    noise = np.random.default_rng(seed).random((n_words, n_components), np.float32)
+    noise -= 0.5
+    noise *= tuning.START_LENGTH * (12 / n_components) ** 0.5
+    return noise
+
+
 def start_block(
     active: np.ndarray, given: Given, seed: int, n_components: int, least_squares: float
 ) -> np.ndarray:
     """Return a block of the given values, random ones for other `active` words, or zeros."""
-    block = new_block(len(active), -(-n_components // LANES) * LANES + LANES)
-    noise = np.random.default_rng(seed).random((len(active), n_components), np.float32) - 0.5
-    block[:, :n_components] = noise * np.float32(tuning.START_LENGTH * (12 / n_components) ** 0.5)
-    block[~active] = 0
+    block = new_block(len(active), -(-(n_components + HALF) // LANES) * LANES)
+    drawn = active.copy()
+    drawn[given.rows] = False
+    block[drawn, :n_components] = random_vectors(seed, int(drawn.sum()), n_components)
     block[given.rows, :n_components], block[given.rows, BIAS] = given.side[:2]
     block[given.rows, SQUARED_GRADIENTS] = given.side.squared_gradients
     block[:, SQUARED_GRADIENTS] = np.maximum(block[:, SQUARED_GRADIENTS], least_squares)

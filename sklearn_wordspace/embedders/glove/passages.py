@@ -11,10 +11,12 @@ from ...text.corpus import Corpus
 from ...text.stream import Batch, TokenStream, join_streams
 from ...vectors.graph import neighbour_graph
 from ...vectors.neighbours import inverse_norms, row_norms, unit_rows
+from .. import shaping
 from ..regression import fit_ridge
 from ..subspace import truncated_svd
 from ..weighting import multiply
 from . import tuning
+from .parameters import random_vectors
 
 
 class Passages:
@@ -26,6 +28,8 @@ class Passages:
         share = min(tuning.MOST_PASSAGES / len(batches), tuning.MOST_PASSAGE_TOKENS / n_tokens)
         call = partial(_sample, vocabulary=corpus.vocabulary, share=share)
         stream = join_streams(*batches.runner().fetch(batches.run(call, np.arange(len(batches)))))
+        #: About how many passages the sample stands for.
+        self.n_in_corpus = len(stream.lengths) / min(share, 1)
         self.by_word = stream.word_counts(len(corpus.words)).astype(np.float32)
         self.n_passages = np.diff(self.by_word.indptr)
         statistics = np.tile(self.n_passages, (3, 1))
@@ -42,16 +46,16 @@ class Passages:
         scaled = self._scaled(np.maximum(squares, 1) ** -0.5)
         left, values = truncated_svd(*scaled, width, range(tuning.START_ROUNDS), seed, self.n_jobs)
         left *= values
-        # Directions that the sample is too small for start from noise, as they otherwise would.
-        noise = np.random.default_rng(seed).random(
-            (len(left), n_components - len(values)), np.float32
-        )
         roots = np.sqrt(self.n_passages)
         lengths = tuning.STARTED_LENGTH * roots / (roots + tuning.HALF_START_PASSAGES**0.5)
         left *= (lengths * inverse_norms(left)).astype(np.float32)[:, None]
-        vectors = np.c_[left, (noise - 0.5) * (tuning.START_LENGTH * (12 / n_components) ** 0.5)]
         rows = np.flatnonzero(self.n_passages)
-        return rows, vectors[rows]
+        vectors = left if len(rows) == len(left) else left[rows]
+        if (
+            rank := len(values)
+        ) < n_components:  # The sample is too small for the other directions.
+            vectors = np.c_[vectors, random_vectors(seed, len(rows), n_components)[:, rank:]]
+        return rows, vectors
 
     def draw_together(self, matrix: np.ndarray, seed: int) -> None:
         """Move the word vectors so that each passage comes nearer to those around it, in place.
@@ -63,8 +67,8 @@ class Passages:
         masses = np.ravel(self.by_word.sum(axis=1)) * placed
         if not (count and masses.any()):
             return
-        matrix -= np.einsum("w,wk->k", masses / masses.sum(), matrix)
-        matrix[~placed] = 0
+        # A word outside the sample has no say in the centre, but keeps its vector.
+        shaping.center(matrix, np.maximum(masses, 1e-9 * placed))
         own = multiply(self.by_passage, matrix, self.n_jobs)
         scales = inverse_norms(own).astype(np.float32)
         own *= scales[:, None]
@@ -80,7 +84,7 @@ class Passages:
         loads = np.ravel(features.power(2).sum(axis=1))
         # Each word may move by the same share of its length.
         squares = np.maximum(row_norms(matrix) ** 2, 1e-12)
-        penalties = tuning.STAY * (loads @ squares) / len(own) / squares
+        penalties = tuning.STAY * np.sum(loads * squares) / len(own) / squares
         matrix += fit_ridge(features, aims, penalties, 1, self.n_jobs)
 
     def _scaled(self, scales: np.ndarray) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:

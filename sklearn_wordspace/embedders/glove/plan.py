@@ -15,6 +15,7 @@ class Plan(NamedTuple):
     """What "auto" stands for, and the constants that go with it."""
 
     least_epochs: int
+    most_epochs: int
     #: A small matrix gets more epochs, until they visit so many cells.
     visits: float
     adagrad_rate: float
@@ -24,20 +25,29 @@ class Plan(NamedTuple):
     @classmethod
     def from_noise(cls, topical: bool, negative: float) -> "Plan":
         """Return the plan for a random or a given start."""
-        epochs = tuning.DOCUMENT_EPOCHS if topical else tuning.WINDOW_EPOCHS
-        epochs = epochs if negative else tuning.PUBLISHED_EPOCHS
+        if not negative:
+            epochs = (tuning.PUBLISHED_EPOCHS, tuning.MOST_EPOCHS)
+        elif topical:
+            epochs = (tuning.DOCUMENT_EPOCHS, tuning.MOST_DOCUMENT_EPOCHS)
+        else:
+            epochs = (tuning.WINDOW_EPOCHS, tuning.MOST_EPOCHS)
         return cls(
-            epochs, tuning.LEAST_VISITS, tuning.ADAGRAD_RATE, tuning.PSEUDO_COUNT, SAMPLED_WINDOW
+            *epochs, tuning.LEAST_VISITS, tuning.ADAGRAD_RATE, tuning.PSEUDO_COUNT, SAMPLED_WINDOW
         )
 
     @classmethod
-    def from_passages(cls, n_tokens: int) -> "Plan":
-        """Return the plan for a start from the passages' leading directions."""
-        visits = min(tuning.STARTED_VISITS, tuning.STARTED_VISITS_PER_TOKEN * n_tokens)
-        wanted = round(tuning.STARTED_PAIRS / max(n_tokens, 1))
+    def from_passages(cls, n_passages: float, n_tokens: int) -> "Plan":
+        """Return the plan for a start from the passages' leading directions.
+
+        What that start misses grows with the number of passages, hardly with their length.
+        """
+        visits = min(tuning.STARTED_VISITS, tuning.VISITS_PER_PASSAGE * n_passages)
+        pairs = min(tuning.STARTED_PAIRS, tuning.PAIRS_PER_PASSAGE * n_passages)
+        wanted = round(pairs / max(n_tokens, 1))
         n_partners = int(np.clip(wanted, tuning.LEAST_PARTNERS, SAMPLED_WINDOW))
         return cls(
-            tuning.STARTED_EPOCHS,
+            1 if n_passages <= tuning.MOST_PASSAGES else tuning.SAMPLED_START_EPOCHS,
+            tuning.MOST_DOCUMENT_EPOCHS,
             visits,
             tuning.STARTED_RATE,
             tuning.STARTED_PSEUDO_COUNT,

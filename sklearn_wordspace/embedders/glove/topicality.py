@@ -29,7 +29,7 @@ def rescale(corpus: Corpus, matrix: np.ndarray, totals: np.ndarray, n_jobs: int 
     topical, own = corpus.window == "document", matrix[: len(corpus.words)]
     shaping.center(matrix, totals)
     if topical:  # Levelling and leaning sharpen topics but cost analogies.
-        shaping.level(matrix, totals, tuning.LEVEL_SHARE)
+        shaping.level(matrix, totals, tuning.LEVEL_SHARE, n_jobs)
     sums, documents, idf = _documents_by_word(corpus, own, n_jobs)
     # About their mean cosine, without each document's with itself, which is 1.
     cosines = np.einsum("wk,wk->w", sums, sums, dtype=np.float64) - documents

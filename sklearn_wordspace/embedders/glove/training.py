@@ -16,6 +16,7 @@ from ..base import require_contexts
 from . import tuning
 from .descent import Solver, descend
 from .parameters import Given, Side, copy_block, join_blocks, pull_block, start_block
+from .plan import Plan
 from .tiles import Loss, Stripe, Tile, choose_cuts, cut_stripe
 from .visits import Draws, Unobserved, make_draws, visit_runs
 
@@ -24,8 +25,7 @@ class Penalty(NamedTuple):
     """½ Σ strength · |vector − anchor|² on each side; the anchor is 0 for most words."""
 
     regularization: float
-    #: Of the words, and of the contexts.
-    anchors: tuple[Given, Given]
+    anchors: Given
     anchor_strength: float
 
 
@@ -64,9 +64,9 @@ class Trainer:
         loss: Loss,
         negative: float,
         seed: int,
-        pseudo_count: float,
+        plan: Plan,
     ) -> None:
-        self.runner, self.seed = counts.runner, seed
+        self.runner, self.seed, self.plan = counts.runner, seed, plan
         self.n_groups, n_stripes = choose_cuts(counts)
         #: The groups of the rows, and those of the columns.
         self.groups = [deal_words(length, self.n_groups) for length in counts.shape]
@@ -89,7 +89,7 @@ class Trainer:
         # Light cells are visited less often, and the others no more than once an epoch.
         floor = min(1, tuning.FLOOR_FACTOR * self.mean_weight)
         self.weight_floor = floor * (self.n_cells >= tuning.VISIT_ALL_BELOW)
-        self._plan_unobserved(loss, negative, pseudo_count)
+        self._plan_unobserved(loss, negative, plan.pseudo_count)
 
     def _cut(self, counts: ContextCounts, stripes: list[np.ndarray], loss: Loss) -> list[Stripe]:
         """Count and cut the stripes, and return a handle to each piece and margin of each."""
@@ -113,10 +113,10 @@ class Trainer:
         cells_per_word = self.n_cells / np.count_nonzero(self.row_totals)
         return self.mean_weight * max(0.0, math.sqrt(cells_per_word) - tuning.NOISE_OFFSET)
 
-    def enough_epochs(self, least: int, visits: float) -> int:
-        """Return `least`, or for a small matrix as many as make so many `visits`."""
-        work = self.visits + tuning.VISITS_PER_WORD * len(self.row_totals)
-        return int(np.clip(round(visits / work), least, tuning.MOST_EPOCHS))
+    def enough_epochs(self) -> int:
+        """Return the plan's least, or for a small matrix as many as make its visits."""
+        plan, work = self.plan, self.visits + tuning.VISITS_PER_WORD * len(self.row_totals)
+        return int(np.clip(round(plan.visits / work), plan.least_epochs, plan.most_epochs))
 
     def _visit_share(self, weight: float) -> float:
         return min(1, weight / self.weight_floor) if self.weight_floor else 1
@@ -171,14 +171,13 @@ class Trainer:
     def epochs(self, n_epochs: int, solver: Solver, penalty: Penalty) -> Iterator[float]:
         """Train, and yield each epoch's mean loss per observed cell."""
         runner, n_groups = self.runner, self.n_groups
-        pulls, anchors = [], []
-        sides = (self.row_totals, self.column_totals)
-        for totals, groups, given in zip(sides, self.groups, penalty.anchors, strict=True):
+        pulls, given = [], penalty.anchors
+        anchors = 2 * [runner.share(given.of_group(p, n_groups)) for p in range(n_groups)]
+        for totals, groups in zip((self.row_totals, self.column_totals), self.groups, strict=True):
             # A word that has no cells has nothing to weigh against the penalty.
             strengths = penalty.regularization * (totals > 0)
             strengths[given.rows] = penalty.anchor_strength
             pulls += [runner.share(strengths[rows]) for rows in groups]
-            anchors += [runner.share(given.of_group(p, n_groups)) for p in range(n_groups)]
         for epoch in range(n_epochs):
             losses = []
             for shift in range(n_groups):
@@ -223,10 +222,13 @@ class Trainer:
         )
 
     def finish(self) -> tuple[Side, Side]:
-        """Return the parameters of the words and of the contexts."""
+        """Return the parameters of the words and of the contexts, but not those of `order`."""
         del self.tiles
+        heights = list(map(len, self.groups[0]))
         words = join_blocks(self.runner.fetch(self.words), self.n_components)
-        return words, join_blocks(self.runner.fetch(self.contexts), self.n_components)
+        del self.words
+        blocks = zip(self.runner.fetch(self.contexts), heights, strict=True)
+        return words, join_blocks([block[:height] for block, height in blocks], self.n_components)
 
 
 def _train_tile(

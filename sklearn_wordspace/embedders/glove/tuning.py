@@ -24,6 +24,7 @@ START_LENGTH = 0.3
 WINDOW_EPOCHS = 10
 #: Topics are the strongest directions, and are learned first.
 DOCUMENT_EPOCHS = 4
+MOST_DOCUMENT_EPOCHS = 30
 #: The published loss has only the observed cells to learn from, and needs more passes.
 PUBLISHED_EPOCHS = 15
 MOST_EPOCHS = 100
@@ -64,22 +65,24 @@ HALF_LEAN_DOCUMENTS = 6
 #: The start and the drawing together work on a sample of at most so many passages and tokens.
 MOST_PASSAGES = 50_000
 MOST_PASSAGE_TOKENS = 3_000_000
-START_ROUNDS = 4
+START_ROUNDS = 3
 #: The length of a common word's vector at that start. One in so many passages gets half of it.
 STARTED_LENGTH = 2
 HALF_START_PASSAGES = 9
-#: From that start, a lower rate and so many visits are enough, or so many for each token.
-STARTED_EPOCHS = 2
-STARTED_RATE = 2.7
+#: From that start, a lower rate and so many visits for each passage are enough, up to a limit.
+STARTED_RATE = 2.4
+VISITS_PER_PASSAGE = 400
 STARTED_VISITS = 20_000_000
-STARTED_VISITS_PER_TOKEN = 60
+#: The least number of epochs if the start knew only a sample.
+SAMPLED_START_EPOCHS = 2
 #: And a lower count for unobserved cells, since fewer pairs are drawn.
 STARTED_PSEUDO_COUNT = 0.15
 #: Tokens times partners, of which each token then has from so few to the usual number.
+PAIRS_PER_PASSAGE = 150
 STARTED_PAIRS = 10_000_000
 LEAST_PARTNERS = 2
 #: A passage's aim is the mean of its neighbours, taken so many times over.
 COMPANY_STEPS = 2
-N_NEIGHBOURS = 20
+N_NEIGHBOURS = 14
 #: How firmly a word of the usual length stays where it is, in passages' worth.
 STAY = 3

@@ -33,7 +33,7 @@ def smooth(
     matrix = _unit(weighted.times(multiply, once, label="Smoothing"))
     matrix += once * tuning.SHARP_SHARE
     weights = totals**tuning.WEIGHT_POWER
-    level(center(_unit(matrix), weights), weights, tuning.LEVEL_SHARE)
+    level(center(_unit(matrix), weights), weights, tuning.LEVEL_SHARE, weighted.runner.n_jobs)
     # A word counts for less if it is so common as to say nothing, or too rare to be placed well.
     surprise = 1 + np.log(word_counts.max() / np.maximum(word_counts, 1))
     reliability = word_counts / (word_counts + tuning.HALF_TRUST_COUNT)

@@ -4,6 +4,7 @@ Rows are independent, so they can be counted on any thread or machine and in any
 """
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy import sparse
 from ..._core.jit import helper, kernel
 from ..._core.memory import require_memory
 from ..._core.simd import lowest_bit, prefetch
-from ..._core.threads import thread_map
+from ..._core.threads import thread_count, thread_map
 from ..stream import TokenStream, offsets_of
 from ..window import Window
 
@@ -21,7 +22,8 @@ MAX_TOKENS = 4_000_000_000
 #: A column index and a float64 count; GloVe's tiles happen to take the same.
 BYTES_PER_CELL = 12
 _CELLS_PER_PIECE = 1 << 20
-_SAMPLED_CELLS = 1 << 18
+_LEAST_TOKENS_PER_PART = 1 << 18
+_SAMPLED_CELLS = 1 << 15
 _BOUNDARY = -1
 
 
@@ -69,7 +71,9 @@ class JoinedCounter:
 class WindowCounter:
     """Counts within a numeric window, from an index of where each word occurs."""
 
-    def __init__(self, stream: TokenStream, n_words: int, window: Window) -> None:
+    def __init__(
+        self, stream: TokenStream, n_words: int, window: Window, n_jobs: int | None
+    ) -> None:
         length = len(stream.ids) + len(stream.offsets)
         if length > MAX_TOKENS:
             raise ValueError(
@@ -77,13 +81,26 @@ class WindowCounter:
                 "Dask bag."
             )
         self.sides = window.weights(int(stream.lengths.max(initial=0)))
-        counts, _ = stream.frequencies(n_words)
-        self.starts = offsets_of(counts)
         self.tokens = np.empty(length, np.int32)
         self.positions = np.empty(len(stream.ids), np.uint32)
-        _index_positions(*stream, self.starts.copy(), self.tokens, self.positions)
+        counts = self._index(stream, n_words, n_jobs)
+        self.starts = offsets_of(counts)
         #: The most cells that each row can have.
         self.bounds = np.sum([_most_cells(counts, *sides, n_words) for sides in self.sides], axis=0)
+
+    def _index(self, stream: TokenStream, n_words: int, n_jobs: int | None) -> np.ndarray:
+        """Fill `tokens` and `positions`, a part for each thread, and return the words' counts."""
+        size = max(-(-len(stream.ids) // thread_count(n_jobs)), _LEAST_TOKENS_PER_PART)
+        parts = list(stream.parts(size))
+        counts = thread_map(lambda part: part[1].frequencies(n_words)[0], parts, n_jobs)
+        before = np.cumsum([np.zeros(n_words, np.int64), *counts], axis=0)
+        starts, self.tokens[0] = offsets_of(before[-1])[:-1], _BOUNDARY
+        calls = (
+            partial(_index_positions, stream.ids, stream.offsets, span.start, span.stop, starts + n)
+            for (span, _), n in zip(parts, before, strict=False)
+        )
+        list(thread_map(lambda call: call(self.tokens, self.positions), calls, n_jobs))
+        return before[-1]
 
     def __sizeof__(self) -> int:
         """Tell Dask how large this is."""
@@ -131,12 +148,12 @@ class DocumentCounter:
 
 
 def make_counter(
-    stream: TokenStream, n_words: int, window: Window
+    stream: TokenStream, n_words: int, window: Window, n_jobs: int | None
 ) -> WindowCounter | DocumentCounter:
     """Prepare to count the exact matrix."""
     if window.size == "document":
         return DocumentCounter(stream, n_words)
-    return WindowCounter(stream, n_words, window)
+    return WindowCounter(stream, n_words, window, n_jobs)
 
 
 def estimate_cells(counter: WindowCounter | DocumentCounter) -> int:
@@ -186,13 +203,14 @@ def _stack_rows(pieces: Iterable[sparse.csr_matrix], n_words: int, room: int) ->
 def _index_positions(
     ids: np.ndarray,
     offsets: np.ndarray,
+    first: int,
+    end: int,
     next_free: np.ndarray,
     tokens: np.ndarray,
     positions: np.ndarray,
 ) -> None:
-    """Copy `ids` with a boundary around each document, and list the positions word by word."""
-    tokens[0] = _BOUNDARY
-    for document in range(1, len(offsets)):
+    """Copy some documents with a boundary after each, and list the positions word by word."""
+    for document in range(first + 1, end + 1):
         for source in range(np.uint64(offsets[document - 1]), np.uint64(offsets[document])):
             word, position = np.uint32(ids[source]), source + np.uint64(document)
             tokens[position] = word
@@ -203,15 +221,47 @@ def _index_positions(
 
 @helper
 def _add_side(
-    tokens: np.ndarray, position: Any, step: Any, weights: np.ndarray, row: np.ndarray
-) -> int:
-    """Add one side of a token's window to `row`, and return how far it reached."""
+    tokens: np.ndarray,
+    position: Any,
+    step: Any,
+    weights: np.ndarray,
+    row: np.ndarray,
+    rare: bool,
+    met: np.ndarray,
+    n_met: np.uint64,
+) -> np.uint64:
+    """Add one side of a token's window to `row`, and list the new columns if the word is `rare`."""
     for distance in range(len(weights)):
         context = tokens[np.uint64(position + step * (distance + 1))]
         if context == _BOUNDARY:
-            return distance
-        row[np.uint32(context)] += weights[distance]
-    return len(weights)
+            break
+        before = row[np.uint32(context)]
+        row[np.uint32(context)] = before + weights[distance]
+        if rare:
+            met[n_met] = context
+            n_met += np.uint64((before == 0) & (weights[distance] > 0))
+    return n_met
+
+
+@helper
+def _sort_columns(
+    columns: np.ndarray, first: np.uint64, end: np.uint64, marks: np.ndarray, summary: np.ndarray
+) -> None:
+    """Set a bit in `marks` for each column, one in `summary` for each 64, and read them off."""
+    one, six, low = np.uint64(1), np.uint64(6), np.uint64(63)
+    for place in range(first, end):
+        column = np.uint64(columns[place])
+        marks[column >> six] |= one << (column & low)
+        summary[column >> six >> six] |= one << (column >> six & low)
+    for top in range(len(marks) // 64 + 1):
+        while summary[top]:
+            group = np.uint64(top) << six | lowest_bit(summary[top])
+            summary[top] &= summary[top] - one
+            bits, marks[group] = marks[group], 0
+            while bits:
+                columns[first] = group << six | lowest_bit(bits)
+                bits &= bits - one
+                first += one
 
 
 @kernel
@@ -232,13 +282,13 @@ def _count_rows(
     """Add each word's windows into the dense scratch `row`, then move its cells out, in order.
 
     A frequent word's row is swept whole. For a rare one that would cost words × words in all, so
-    it sets a bit in `marks` for each column touched, and one in `summary` for each 64 of those.
+    its columns are listed as they are met, and then sorted.
     """
-    one, six, low = np.uint64(1), np.uint64(6), np.uint64(63)
     size = np.uint64(0)
     for slot in range(len(rows)):
         first, end = starts[rows[slot]], starts[rows[slot] + 1]
-        rare = (end - first) * (len(left) + len(right)) < len(row) // 2
+        rare = (end - first) * (len(left) + len(right)) < len(row)
+        listed = size
         for occurrence in range(first, end):
             if occurrence + 8 < len(positions):
                 ahead = np.int64(positions[np.uint64(occurrence + 8)])
@@ -246,24 +296,14 @@ def _count_rows(
                 prefetch(tokens, ahead)
                 prefetch(tokens, ahead + len(right))
             position = np.int64(positions[np.uint64(occurrence)])
-            before = _add_side(tokens, position, np.int64(-1), left, row)
-            after = _add_side(tokens, position, np.int64(1), right, row)
-            if rare:
-                for near in range(position - before, position + after + 1):
-                    column = np.uint64(tokens[np.uint64(near)])
-                    marks[column >> six] |= one << (column & low)
-                    summary[column >> six >> six] |= one << (column >> six & low)
+            listed = _add_side(tokens, position, np.int64(-1), left, row, rare, columns, listed)
+            listed = _add_side(tokens, position, np.int64(1), right, row, rare, columns, listed)
         if rare:
-            for top in range(len(marks) // 64 + 1):
-                while summary[top]:
-                    group = np.uint64(top) << six | lowest_bit(summary[top])
-                    summary[top] &= summary[top] - one
-                    bits, marks[group] = marks[group], 0
-                    while bits:
-                        column = group << six | lowest_bit(bits)
-                        bits &= bits - one
-                        columns[size], values[size], row[column] = column, row[column], 0
-                        size += np.uint64(values[size] != 0)
+            _sort_columns(columns, size, listed, marks, summary)
+            for place in range(size, listed):
+                column = np.uint32(columns[place])
+                values[place], row[column] = row[column], 0
+            size = listed
         else:
             for index in range(len(row)):
                 columns[size], values[size], row[index] = index, row[index], 0

@@ -47,8 +47,9 @@ def count_windows(
     """Prepare to count words × words in streams of about these `sizes`."""
     shard_of = offsets_of(sizes)[:-1] // min(SHARD_TOKENS, runner.task_bytes / 12)
     shards = groupby(range(len(streams)), shard_of.__getitem__)
+    threads = runner.n_jobs if runner.local else 1
     counters = runner.run(
-        partial(_index_shard, [streams[member] for member in members], n_words, window)
+        partial(_index_shard, [streams[member] for member in members], n_words, window, threads)
         for _, members in shards
     )
     counters = runner.keep(counters)
@@ -59,8 +60,10 @@ def count_windows(
     return ContextCounts(runner, counters, shape, min(n_cells, shape[0] * shape[1]))
 
 
-def _index_shard(streams: list[TokenStream], n_words: int, window: Window) -> WindowCounter:
-    return WindowCounter(join_streams(*streams), n_words, window)
+def _index_shard(
+    streams: list[TokenStream], n_words: int, window: Window, n_jobs: int | None
+) -> WindowCounter:
+    return WindowCounter(join_streams(*streams), n_words, window, n_jobs)
 
 
 def count_documents(

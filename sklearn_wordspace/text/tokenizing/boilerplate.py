@@ -14,7 +14,7 @@ import numpy as np
 from ..._core.jit import kernel
 from ..._core.random import below
 from ..stream import Batch, TokenStream, offsets_of
-from .fingerprints import BASE, NUMBER, document_hashes, word_codes
+from .fingerprints import BASE, NUMBER, Coded, document_hashes, word_codes
 
 if TYPE_CHECKING:
     from ..batches import Batches
@@ -57,7 +57,7 @@ class _Tally(NamedTuple):
 
 def learn_boilerplate(batches: "Batches") -> np.ndarray:
     """Return the sorted hashes of the runs that are boilerplate, however the batches are cut."""
-    originals = batches.find_originals(document_hashes)
+    originals, batches = batches.find_originals(document_hashes), batches.coded
     least = max(LEAST_DOCUMENTS, math.ceil(LEAST_SHARE * originals.sum()))
     if originals.sum() < least:
         return np.empty(0, np.uint64)
@@ -81,7 +81,7 @@ def drop_boilerplate(batch: Batch, hashes: np.ndarray) -> Batch:
         return batch
     codes, ids, lengths = word_codes(batch.words), np.empty_like(batch.stream.ids), []
     size, everything = 0, np.ones(len(batch.stream.offsets) - 1, np.bool_)
-    for part, runs in _find(batch, codes, everything, _buckets_of(hashes), hashes):
+    for part, runs in _find(batch.stream, codes, everything, _buckets_of(hashes), hashes):
         kept, part_lengths = part.ids, part.lengths
         if len(runs.hashes):
             own = _uncovered(part, runs)
@@ -95,9 +95,9 @@ def drop_boilerplate(batch: Batch, hashes: np.ndarray) -> Batch:
     return batch._replace(stream=TokenStream(ids[:size], offsets))
 
 
-def _fill(batch: Batch, counted: np.ndarray, n_buckets: int) -> np.ndarray:
+def _fill(batch: Coded, counted: np.ndarray, n_buckets: int) -> np.ndarray:
     buckets = np.zeros(n_buckets, np.uint16)
-    _scan(batch.stream, word_codes(batch.words), counted, buckets, fill=True)
+    _scan(*batch, counted, buckets, fill=True)
     return buckets
 
 
@@ -113,11 +113,11 @@ def _buckets_of(hashes: np.ndarray) -> np.ndarray:
 
 
 def _count(
-    batch: Batch, counted: np.ndarray, wanted: np.ndarray, shared: _Tally | None = None
+    batch: Coded, counted: np.ndarray, wanted: np.ndarray, shared: _Tally | None = None
 ) -> _Tally:
     """Count the runs in `wanted` buckets; or the `shared` ones, where there is other text too."""
-    codes, tallies = word_codes(batch.words), [_Tally(np.empty(0, np.uint64), np.empty(0))]
-    for part, runs in _find(batch, codes, counted, wanted, shared and shared.hashes):
+    codes, tallies = batch.codes, [_Tally(np.empty(0, np.uint64), np.empty(0))]
+    for part, runs in _find(batch.stream, codes, counted, wanted, shared and shared.hashes):
         hashes, documents = runs.hashes, runs.documents
         if shared is not None and len(hashes):
             inner = _is_inner(runs, shared.counts[np.searchsorted(shared.hashes, hashes)])
@@ -139,7 +139,7 @@ def _add_tallies(*tallies: _Tally) -> _Tally:
 
 
 def _find(
-    batch: Batch,
+    stream: TokenStream,
     codes: np.ndarray,
     counted: np.ndarray,
     wanted: np.ndarray,
@@ -147,7 +147,7 @@ def _find(
 ) -> Iterator[tuple[TokenStream, _Runs]]:
     """Yield some documents at a time, with their runs in `wanted` buckets and among `hashes`."""
     wanted = np.require(wanted, requirements="W")  # Dask may deliver it read-only.
-    for span, part in batch.stream.parts(_TOKENS_AT_A_TIME):
+    for span, part in stream.parts(_TOKENS_AT_A_TIME):
         runs = _scan(part, codes, counted[span], wanted, fill=False)
         if hashes is not None:
             found = hashes.take(np.searchsorted(hashes, runs.hashes), mode="clip") == runs.hashes

@@ -6,13 +6,13 @@ Saved models hold hashes that are built on `word_codes`, so it must never change
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._core.jit import helper, kernel
 from ..._core.random import random_bits
-from ..stream import Batch, offsets_of
+from ..stream import Batch, TokenStream, offsets_of
 
 #: The lowest bit of a word's code says that it is a number. All numbers can be read as this code.
 NUMBER = np.uint64(1)
@@ -51,21 +51,33 @@ def word_codes(words: Sequence[str]) -> np.ndarray:
     return codes
 
 
-def document_hashes(batch: Batch) -> np.ndarray:
+class Coded(NamedTuple):
+    """A batch with its words' codes in place of the words."""
+
+    stream: TokenStream
+    codes: np.ndarray
+
+
+def coded(batch: Batch) -> Coded:
+    """Hash the words of a batch."""
+    return Coded(batch.stream, word_codes(batch.words))
+
+
+def document_hashes(batch: Coded) -> np.ndarray:
     """Return a hash of each document, for which the numbers in a longer one make no difference."""
     return _fingerprints(batch, 0)[0]
 
 
-def document_sketches(batch: Batch) -> np.ndarray:
+def document_sketches(batch: Coded) -> np.ndarray:
     """Return a row for each document, mostly equal for documents that are mostly equal."""
     return _fingerprints(batch, SKETCH_SIZE)[1]
 
 
-def _fingerprints(batch: Batch, size: int) -> tuple[np.ndarray, np.ndarray]:
+def _fingerprints(batch: Coded, size: int) -> tuple[np.ndarray, np.ndarray]:
     hashes = np.empty(len(batch.stream.offsets) - 1, np.uint64)
     sketches = np.empty((len(hashes), size), np.uint16)
     least = np.empty(size, np.uint32)
-    _hash_documents(*batch.stream, word_codes(batch.words), _SALTS, least, hashes, sketches)
+    _hash_documents(*batch.stream, batch.codes, _SALTS, least, hashes, sketches)
     return hashes, sketches
 
 

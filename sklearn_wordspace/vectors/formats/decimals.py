@@ -65,12 +65,13 @@ def _parse_number(data: np.ndarray, at: int, end: int) -> float:
 
 
 @kernel
-def parse_lines(data: np.ndarray, line_ends: np.ndarray, matrix: np.ndarray) -> tuple:
-    """Read each line's last numbers into a row of `matrix`; what precedes them is its word.
+def parse_lines(
+    data: np.ndarray, line_ends: np.ndarray, matrix: np.ndarray, found: np.ndarray
+) -> tuple[int, int]:
+    """Read each line's last numbers into a row of `matrix`, and its word's bounds into `found`.
 
-    Returns a (line, word start, word end) triple per row read, and the first bad line or -1.
+    Returns the number of rows read, and the first bad line or -1.
     """
-    found = np.empty((len(matrix), 3), dtype=np.int64)
     rows = 0
     for line in range(len(line_ends)):
         start, at = line_ends[line - 1] + 1 if line else 0, line_ends[line]
@@ -79,14 +80,14 @@ def parse_lines(data: np.ndarray, line_ends: np.ndarray, matrix: np.ndarray) -> 
         if at == start:
             continue
         if rows == len(matrix):
-            return found[:rows], line
+            return rows, line
         for column in range(matrix.shape[1] - 1, -1, -1):
             end = at
             while at > start and not _is_blank(_at(data, at - 1)):
                 at -= 1
             value = np.float32(_parse_number(data, at, end))
             if at == start or not np.isfinite(value):
-                return found[:rows], line
+                return rows, line
             matrix[rows, column] = value
             separator = at - 1
             while at > start and _is_blank(_at(data, at - 1)):
@@ -96,9 +97,9 @@ def parse_lines(data: np.ndarray, line_ends: np.ndarray, matrix: np.ndarray) -> 
         else:
             while _is_blank(_at(data, start)):
                 start += 1
-        found[rows, 0], found[rows, 1], found[rows, 2] = line, start, at
+        found[rows, 0], found[rows, 1] = start, at
         rows += 1
-    return found[:rows], -1
+    return rows, -1
 
 
 @helper
@@ -149,13 +150,11 @@ def _put_number(out: np.ndarray, at: int, value: float) -> int:
 
 
 @kernel
-def format_rows(matrix: np.ndarray, out: np.ndarray) -> np.ndarray:
-    """Write each finite row to `out`, a space before each number, and return where each ends."""
-    ends = np.empty(len(matrix), dtype=np.int64)
+def format_rows(matrix: np.ndarray, out: np.ndarray, ends: np.ndarray) -> None:
+    """Write each finite row to `out`, a space before each number, and note where each `ends`."""
     at = 0
     for row in range(len(matrix)):
         for column in range(matrix.shape[1]):
             out[at] = _SPACE
             at = _put_number(out, at + 1, np.float64(matrix[row, column]))
         ends[row] = at
-    return ends

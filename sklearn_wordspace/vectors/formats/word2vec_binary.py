@@ -23,7 +23,9 @@ def read_binary(stream: BinaryIO, encoding: str, errors: str) -> Rows:
         block = block[used:]
         room = min(promised - len(rows.words), len(block) // (4 * width))
         vectors = np.empty((room, 4 * width), np.uint8)
-        starts, ends, used = _split_rows(np.frombuffer(block, np.uint8), vectors)
+        bounds = np.empty((2, len(vectors)), np.int64)
+        n_read, used = _split_rows(np.frombuffer(block, np.uint8), vectors, *bounds)
+        starts, ends = bounds[:, :n_read]
         words = [block[s:e] for s, e in zip(starts.tolist(), ends.tolist(), strict=True)]
         matrix = vectors[: len(words)].view("<f4")
         _check_alignment(block, words, ends + 1 + 4 * width, matrix, len(rows.words) + 1)
@@ -66,10 +68,11 @@ def _check_alignment(
 
 
 @kernel
-def _split_rows(data: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-    """Copy whole rows' bytes to `vectors`; return their words' bounds and the bytes used."""
+def _split_rows(
+    data: np.ndarray, vectors: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> tuple[int, int]:
+    """Copy whole rows' bytes to `vectors`, note their words' bounds, and count rows and bytes."""
     room, size = vectors.shape
-    starts, ends = np.empty(room, dtype=np.int64), np.empty(room, dtype=np.int64)
     rows = used = 0
     while rows < room:
         start = used
@@ -85,7 +88,7 @@ def _split_rows(data: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.n
             vector[byte] = source[byte]
         starts[rows], ends[rows] = start, end
         rows, used = rows + 1, end + 1 + size
-    return starts[:rows], ends[:rows], used
+    return rows, used
 
 
 def format_binary(words: Sequence[str], matrix: np.ndarray) -> Iterator[bytes]:

@@ -90,9 +90,10 @@ def _parse_block(
     line_ends = np.flatnonzero(data == ord("\n"))
     # A number takes two bytes at least, so a false width cannot inflate the allocation.
     matrix = np.empty((min(len(line_ends), len(data) // (2 * width)), width), np.float32)
-    found, line = parse_lines(data, line_ends, matrix)
+    found = np.empty((len(matrix), 2), np.int64)
+    n_rows, line = parse_lines(data, line_ends, matrix, found)
     bad = None if line < 0 else (first_line + line, block.split(b"\n", line + 1)[line])
-    return block, found[:, 1:].T.tolist(), matrix[: len(found)], bad
+    return block, found[:n_rows].T.tolist(), matrix[:n_rows], bad
 
 
 def _explain(line: int, text: bytes, row: int, width: int) -> str:
@@ -154,8 +155,8 @@ def format_text(words: Sequence[str], matrix: np.ndarray) -> Iterator[bytes]:
 
     def format_block(span: slice) -> bytes:
         out = np.empty(matrix[span].size * MAX_NUMBER_BYTES, np.uint8)
-        bounds = pairwise([0, *format_rows(matrix[span], out).tolist()])
-        numbers = out.tobytes()
+        format_rows(matrix[span], out, ends := np.empty(len(matrix[span]), np.int64))
+        bounds, numbers = pairwise([0, *ends.tolist()]), out.tobytes()
         return b"".join(
             b"%b%b\n" % (word.encode(), numbers[start:end])
             for word, (start, end) in zip(words[span], bounds, strict=True)

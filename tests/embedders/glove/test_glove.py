@@ -11,6 +11,7 @@ from scipy import sparse
 
 from sklearn_wordspace import CooccurrenceVectorizer, GloVeEmbedder, WordVectors
 from sklearn_wordspace._core.runner import Runner
+from sklearn_wordspace.embedders.glove.plan import Plan
 from sklearn_wordspace.embedders.glove.tiles import Loss, Tile
 from sklearn_wordspace.embedders.glove.training import Trainer
 from sklearn_wordspace.embedders.glove.tuning import PSEUDO_COUNT
@@ -19,6 +20,7 @@ from sklearn_wordspace.text.counting.context_counts import stored_counts
 from tests.samples import corpora, plain_counts, topical_documents
 
 PUBLISHED = {"negative": 0, "subsample": None, "random_state": 0}
+PLAN = Plan.from_noise(False, 3)
 
 
 def parameters(model):
@@ -70,7 +72,7 @@ def test_tiles_hold_every_cell_once(seed, n_groups, probabilities):
     with mock.patch(
         "sklearn_wordspace.embedders.glove.training.choose_cuts", lambda _: (n_groups, 2)
     ):
-        trainer = Trainer(stored_counts(Runner(), sparse.csr_matrix(counts)), loss, 0, seed, 0.35)
+        trainer = Trainer(stored_counts(Runner(), sparse.csr_matrix(counts)), loss, 0, seed, PLAN)
     values, weights = np.zeros((2, *counts.shape))
     for p, q in np.ndindex(n_groups, n_groups):
         for piece in trainer.tiles[p][q]:
@@ -106,7 +108,7 @@ def test_light_cells_are_visited_less_often_at_the_same_total_weight():
 def test_unobserved_cells_are_drawn_by_their_totals_to_the_power_three_quarters():
     counts = random_counts(1).astype(float)
     source = stored_counts(Runner(), sparse.csr_matrix(counts))
-    trainer = Trainer(source, Loss(False, 10, 0.5), 3, 0, 0.35)
+    trainer = Trainer(source, Loss(False, 10, 0.5), 3, 0, PLAN)
     assert trainer.draws.sum() == pytest.approx(3 * np.count_nonzero(counts))
     rows, drawn = trainer.rows[0], np.zeros(counts.shape)
     unobserved = Unobserved(10**6, rows.draws, trainer.columns[0], rows.targets, rows.weights)
@@ -167,6 +169,15 @@ def test_rescaling_makes_topical_words_longer_than_common_ones(topical):
     vectors = GloVeEmbedder(16, random_state=0).fit(topical[0]).vectors_
     common, own = np.linalg.norm(vectors[["c0", "t0w0"]], axis=1)
     assert own > 3 * common
+
+
+def test_training_from_the_documents_follows_their_number_rather_than_their_length():
+    def epochs(n_documents, length):
+        texts, _ = topical_documents(n_documents, length=length)
+        corpus = CooccurrenceVectorizer(window="document").fit_transform(texts)
+        return GloVeEmbedder(8, random_state=0).fit(corpus).n_iter_
+
+    assert epochs(60, 500) == 1 < epochs(3000, 10)
 
 
 def test_regularization_shortens_the_factors(topical):

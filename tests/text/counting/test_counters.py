@@ -89,6 +89,7 @@ def test_counts_stay_exact_past_float32():
 def test_the_matrix_is_the_same_in_any_pieces(monkeypatch, topical):
     whole = corpus_of(topical[0]).cooccurrence
     monkeypatch.setattr(counters, "_CELLS_PER_PIECE", 1000)
+    monkeypatch.setattr(counters, "_LEAST_TOKENS_PER_PART", 100)
     assert (corpus_of(topical[0], n_jobs=3).cooccurrence != whole).nnz == 0
 
 
