@@ -1,5 +1,6 @@
 """Running kernels on threads, so that results never depend on how many there are."""
 
+import math
 import os
 import sys
 import threading
@@ -54,12 +55,16 @@ def _helpers(count: int, process: int) -> ThreadPoolExecutor:
 
 
 def thread_map(
-    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int | None = None,
+    at_once: float = math.inf,
 ) -> Iterator[Result]:
     """Yield ``function(item)`` in order, reading `items` only a little ahead of the results.
 
     The calling thread takes on whatever no helper has started, so calls may nest, and never wait
     for another thread's work. Keep each call of `function` short: Ctrl-C waits for those running.
+    An item starts only after all that came `at_once` or more places before it have ended.
     """
     items = iter(items)
     head = list(islice(items, 2))
@@ -87,7 +92,7 @@ def thread_map(
     try:
         for item in items:
             pending.append((pool.submit(function, item), item))
-            if len(pending) > 2 * threads:
+            if len(pending) >= min(2 * threads + 1, at_once):
                 yield next_result()
         while pending:
             yield next_result()

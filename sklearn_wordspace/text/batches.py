@@ -160,11 +160,13 @@ class Batches:
         return Batches.kept(self.runner(), self.run(call), self.index, self.copies)
 
     def in_order(self, vocabulary: Mapping[str, int]) -> "Batches":
-        """Return these documents, numbered as `vocabulary` is if they are in this process."""
+        """Use these documents up, and return them numbered as `vocabulary` is, if local."""
         if not self.runner.local:
+            vars(self).pop("coded", None)
             return self
+        originals = self.originals
         ordered = self.apply(partial(Batch.in_order, vocabulary=vocabulary))
-        vars(ordered)["originals"] = self.originals
+        vars(ordered)["originals"] = originals
         return ordered
 
     def coverage(self, vocabulary: Mapping[str, int]) -> Any:

@@ -52,9 +52,12 @@ class TokenStream(NamedTuple):
         starts = self.offsets[document] + lengths[document] * piece // pieces[document]
         return TokenStream(self.ids, np.append(starts, len(self.ids)))
 
-    def renumber(self, new_ids: np.ndarray, in_place: bool = False) -> "TokenStream":
-        """Replace each id by ``new_ids[id]``, dropping the tokens for which that is -1."""
-        ids = self.ids if in_place else np.empty(len(self.ids), np.int32)
+    def renumber(self, new_ids: np.ndarray, out: np.ndarray | None = None) -> "TokenStream":
+        """Replace each id by ``new_ids[id]``, dropping the tokens for which that is -1.
+
+        The new ids go to `out`, which may be the old ones.
+        """
+        ids = np.empty(len(self.ids), np.int32) if out is None else out
         result = TokenStream(ids, np.zeros_like(self.offsets))
         _renumber(*self, new_ids, *result)
         return TokenStream(result.ids[: result.offsets[-1]], result.offsets)
@@ -95,11 +98,13 @@ class Batch(NamedTuple):
         return self.stream.renumber(places_in(vocabulary, self.words))
 
     def in_order(self, vocabulary: Mapping[str, int]) -> "Batch":
-        """Return the same documents with the words of `vocabulary` first, for `places_in`."""
+        """Use this batch up, for one with the words of `vocabulary` first, as `places_in` likes."""
         ids = look_up(self.words, vocabulary)
         others = list(compress(self.words, (unknown := ids < 0).tolist()))
         ids[unknown] = len(vocabulary) + np.arange(len(others))
-        return Batch(self.stream.renumber(ids), [*vocabulary, *others], self.listed)
+        return Batch(
+            self.stream.renumber(ids, out=self.stream.ids), [*vocabulary, *others], self.listed
+        )
 
     def respell(self, changes: Mapping[int, str], in_place: bool = False) -> "Batch":
         """Change the words at some places. Equal ones merge, and an empty one is dropped."""
@@ -116,7 +121,7 @@ class Batch(NamedTuple):
         if kept.all():
             return self._replace(words=words)
         new_ids = np.append(np.cumsum(kept) - 1, -1)[same].astype(np.int32)
-        stream = self.stream.renumber(new_ids, in_place)
+        stream = self.stream.renumber(new_ids, self.stream.ids if in_place else None)
         return Batch(stream, list(compress(words, kept.tolist())), self.listed)
 
 
@@ -176,7 +181,7 @@ def join_batches(batches: Iterable[Batch]) -> Batch:
     streams, numbering, listed = [first.stream], None, first.listed
     for batch in batches:
         numbering = numbering or Numbering(first.words)
-        streams.append(batch.stream.renumber(numbering.add(batch.words), in_place=True))
+        streams.append(batch.stream.renumber(numbering.add(batch.words), out=batch.stream.ids))
         listed &= batch.listed
     return Batch(join_streams(*streams), list(numbering.ids), listed) if numbering else first
 

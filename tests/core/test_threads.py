@@ -61,3 +61,15 @@ def test_nothing_runs_on_after_an_error():
     with pytest.raises(ZeroDivisionError):
         list(thread_map(work, range(20), 3))
     assert not running
+
+
+def test_items_that_are_far_enough_apart_never_overlap():
+    ended = set()
+
+    def work(item):
+        earlier_ended = ended.issuperset(range(item - 2))
+        time.sleep(0.002 * (item % 5 == 0))
+        ended.add(item)
+        return earlier_ended
+
+    assert all(thread_map(work, range(60), n_jobs=4, at_once=3))

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import chain, starmap, zip_longest
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._core.random import derive_seed
 from ..._core.runner import Handle
-from ..._core.threads import spans
+from ..._core.threads import spans, thread_count, thread_map
 from ...text.counting.context_counts import ContextCounts, deal_words
 from ..base import require_contexts
 from . import tuning
@@ -179,14 +180,13 @@ class Trainer:
             strengths[given.rows] = penalty.anchor_strength
             pulls += [runner.share(strengths[rows]) for rows in groups]
         for epoch in range(n_epochs):
-            losses = []
+            passes = []
             for shift in range(n_groups):
                 done = solver.adagrad * (epoch * n_groups + shift) / (n_epochs * n_groups)
                 rate = solver.learning_rate * (1 - (1 - tuning.FINAL_RATE) * done)
                 faded = solver._replace(learning_rate=rate, caution=self.caution)
-                losses += self._diagonal(
-                    shift, _Pass(epoch, self.weight_floor, faded, runner.local)
-                )
+                passes.append(_Pass(epoch, self.weight_floor, faded, runner.local))
+            losses = self._epoch(passes)
             blocks = self.words + self.contexts
             if solver.adagrad or penalty.regularization or penalty.anchor_strength:
                 blocks = runner.run(
@@ -197,13 +197,23 @@ class Trainer:
             self.words, self.contexts = blocks[:n_groups], blocks[n_groups:]
             yield math.fsum(runner.fetch(losses)) / self.n_cells
 
-    def _diagonal(self, shift: int, this_pass: _Pass) -> list[Handle[float]]:
-        places = [(p, (p + shift) % self.n_groups) for p in range(self.n_groups)]
-        results = self.runner.run((self._call(p, q, this_pass) for p, q in places), pinned=True)
+    def _epoch(self, passes: list[_Pass]) -> list[Handle[float]]:
+        """Train on each diagonal in turn, and return the tiles' losses."""
+        runner, n_groups = self.runner, self.n_groups
+        diagonals = [
+            [(p, (p + shift) % n_groups, this_pass) for p in range(n_groups)]
+            for shift, this_pass in enumerate(passes)
+        ]
+        if runner.local and thread_count(runner.n_jobs) < n_groups - 1:
+            # So many tiles in a row share no block, so no thread need wait for a diagonal's end.
+            calls = starmap(self._call, chain(*diagonals))
+            return [tile.loss for tile in thread_map(call, calls, runner.n_jobs, n_groups - 1)]
         losses = []
-        for (p, q), result in zip(places, self.runner.keep(results), strict=True):
-            self.words[p], self.contexts[q], loss = self.runner.fields(result, _Trained)
-            losses.append(loss)
+        for diagonal in diagonals:
+            results = runner.keep(runner.run(starmap(self._call, diagonal), pinned=True))
+            for (p, q, _), result in zip(diagonal, results, strict=True):
+                self.words[p], self.contexts[q], loss = runner.fields(result, _Trained)
+                losses.append(loss)
         return losses
 
     def _call(self, p: int, q: int, this_pass: _Pass) -> partial[_Trained]:

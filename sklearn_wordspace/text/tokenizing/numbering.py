@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.jit import helper, kernel
-from ..stream import Batch, TokenStream, join_streams, offsets_of
+from ..._core.threads import thread_map
+from ..stream import Batch, TokenStream, offsets_of
 
 #: Ends a text, so that its last token can be read eight bytes at a time.
 PADDING = bytes(8)
@@ -65,15 +66,20 @@ def _decode(data: bytes) -> str:
     return data.decode("utf-8", "surrogatepass")
 
 
-def join_numbered(chunks: list[Numbered]) -> Batch:
-    """Return the documents of all the chunks, which are used up, over one list of words."""
+def join_numbered(chunks: list[Numbered], n_jobs: int | None) -> Batch:
+    """Return the documents of all the chunks over one list of words."""
     stream, spellings = chunks[0]
     if len(chunks) > 1:
         firsts = offsets_of([chunk.spellings.count(_END) for chunk in chunks])
         words, spellings = _number_marked(b"".join(chunk.spellings for chunk in chunks), firsts)
-        for chunk, first in zip(chunks, firsts, strict=False):
-            chunk.stream.renumber(words.ids[first:], in_place=True)
-        stream = join_streams(*(chunk.stream for chunk in chunks))
+        offsets = offsets_of(np.concatenate([chunk.stream.lengths for chunk in chunks]))
+        stream = TokenStream(np.empty(offsets[-1], np.int32), offsets)
+        parts = np.split(stream.ids, np.cumsum([len(chunk.stream.ids) for chunk in chunks]))
+
+        def renumber(number: int) -> None:
+            chunks[number].stream.renumber(words.ids[firsts[number] :], out=parts[number])
+
+        list(thread_map(renumber, range(len(chunks)), n_jobs))
     end = bytes([_END])
     if b"\0" in spellings:
         return Batch(stream, list(map(_decode, spellings.split(end)[:-1])))

@@ -38,7 +38,7 @@ def cut(X: Any, rules: TextRules, n_jobs: int | None = 1, verbose: bool = False)
     return join_batches(
         batch._replace(listed=True) if listed else _spell(batch, rules)
         for listed, alike in groupby(_with_progress(chunks) if verbose else chunks, itemgetter(0))
-        for batch in _as_batches(map(itemgetter(1), alike))
+        for batch in _as_batches(map(itemgetter(1), alike), n_jobs)
     )
 
 
@@ -59,17 +59,17 @@ def _with_progress(chunks: Iterable[tuple[bool, Numbered]]) -> Iterator[tuple[bo
             yield listed, chunk
 
 
-def _as_batches(chunks: Iterable[Numbered]) -> Iterator[Batch]:
+def _as_batches(chunks: Iterable[Numbered], n_jobs: int | None) -> Iterator[Batch]:
     """Join the chunks now and then, so that their repeated words never pile up."""
     waiting, size = [], 0
     for chunk in chunks:
         waiting.append(chunk)
         size += len(chunk.spellings)
         if size > _SPELLINGS_PER_JOIN:
-            yield join_numbered(waiting)
+            yield join_numbered(waiting, n_jobs)
             waiting, size = [], 0
     if waiting:
-        yield join_numbered(waiting)
+        yield join_numbered(waiting, n_jobs)
 
 
 def _spell(batch: Batch, rules: TextRules) -> Batch:

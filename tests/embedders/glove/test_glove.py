@@ -180,6 +180,14 @@ def test_training_from_the_documents_follows_their_number_rather_than_their_leng
     assert epochs(60, 500) == 1 < epochs(3000, 10)
 
 
+def test_tiles_that_run_ahead_of_their_diagonal_change_no_bit(topical):
+    with mock.patch("sklearn_wordspace.embedders.glove.training.choose_cuts", return_value=(6, 1)):
+        fits = [GloVeEmbedder(8, max_iter=3, random_state=0, n_jobs=n) for n in (1, 4, 6)]
+        first, *others = (model.fit(topical[0]).vectors_.matrix for model in fits)
+    for other in others:
+        assert_array_equal(other, first)
+
+
 def test_regularization_shortens_the_factors(topical):
     lengths = [
         np.linalg.norm(
