@@ -7,7 +7,7 @@ is ready for Ctrl-C before scikit-learn and Numba load.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from .display.loss_curve import LossCurveDisplay as LossCurveDisplay

@@ -1,6 +1,7 @@
-"""Adding up rows of float32 matrices, for kernels. The matrices must be C-contiguous."""
+"""Adding up rows of C-contiguous float32 matrices, for kernels.
 
-from typing import Any
+Callers pass each position as an int64: any other type would be compiled anew.
+"""
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from .simd import LANES, load, spread, store
 
 @helper
 def sum_rows(
-    matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray, first: Any, end: Any, out: np.ndarray
+    matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray, first: int, end: int, out: np.ndarray
 ) -> None:
     """Set `out` to ``weights[first:end] @ matrix[rows[first:end]]``.
 
@@ -43,10 +44,10 @@ def sum_rows(
 
 
 @helper
-def add_row(sums: np.ndarray, to: Any, matrix: np.ndarray, row: Any, weight: np.float32) -> None:
+def add_row(sums: np.ndarray, to: int, matrix: np.ndarray, row: int, weight: np.float32) -> None:
     """Add `weight` times a `row` of `matrix` to row `to` of `sums`."""
     width = sums.shape[1]
-    target, source, last = np.int64(to) * width, np.int64(row) * width, width - LANES
+    target, source, last = to * width, row * width, width - LANES
     if last < 0:
         for k in range(width):
             sums[to, k] += weight * matrix[row, k]

@@ -165,7 +165,7 @@ def _add_to_words(
             word = np.uint32(distinct[place])
             counts[word] = 0
             if rows[word] >= 0:
-                add_row(sums, rows[word], documents, document, np.float32(1))
+                add_row(sums, np.int64(rows[word]), documents, document, np.float32(1))
 
 
 @kernel

@@ -45,14 +45,16 @@ def _sweep(
     weights: np.ndarray,
     step: np.ndarray,
 ) -> None:
+    """`step` is a matrix of one row."""
+    only = len(step) - 1
     for feature in range(len(weights)):
-        first, end = np.uint64(starts[feature]), np.uint64(starts[feature + 1])
+        first, end = starts[feature], starts[feature + 1]
         curvature = penalty = penalties[feature]
-        for cell in range(first, end):
+        for cell in range(np.uint64(first), np.uint64(end)):
             curvature += values[cell] * values[cell]
-        sum_rows(residuals, samples, values, first, end, step[0])
-        add_row(step, 0, weights, feature, -penalty)
+        sum_rows(residuals, samples, values, first, end, step[only])
+        add_row(step, only, weights, feature, -penalty)
         scale = np.float32(1) / curvature
-        add_row(weights, feature, step, 0, scale)
-        for cell in range(first, end):
-            add_row(residuals, samples[cell], step, 0, -scale * values[cell])
+        add_row(weights, feature, step, only, scale)
+        for cell in range(np.uint64(first), np.uint64(end)):
+            add_row(residuals, np.int64(samples[cell]), step, only, -scale * values[cell])

@@ -73,7 +73,18 @@ class Rows:
         def assign_span(span: slice) -> tuple[np.ndarray, np.ndarray]:
             sums, counts = np.zeros(centres.shape, np.float32), np.zeros(len(centres))
             rows, scratch = self.units[span], np.empty(len(centres), np.int32)
-            _share(rows, rows @ centres.T, bias, sharpness, scratch, sums, counts, labels[span])
+            cosines = rows @ centres.T
+            _share(
+                rows,
+                cosines,
+                cosines.view(np.int32),
+                bias,
+                sharpness,
+                scratch,
+                sums,
+                counts,
+                labels[span],
+            )
             return sums, counts
 
         # An even number of equal tasks, unless all is less work than handing a task over.
@@ -158,6 +169,7 @@ class Rows:
 def _share(
     rows: np.ndarray,
     cosines: np.ndarray,
+    bits: np.ndarray,
     bias: np.ndarray,
     sharpness: float,
     near: np.ndarray,
@@ -167,7 +179,6 @@ def _share(
 ) -> None:
     """Add each row to `sums`, shared among the topics that are `near` its best."""
     reach = np.float32(_NEGLIGIBLE / sharpness)
-    bits = cosines.view(np.int32)
     for row in range(len(rows)):
         scores = cosines[row]
         # Floats that are not negative rank as their bits do, and the maximum of those takes SIMD.
@@ -195,4 +206,4 @@ def _share(
             chosen = np.uint32(near[place])
             weight = np.float32(scores[chosen] / total)
             sizes[chosen] += weight
-            add_row(sums, chosen, rows, row, weight)
+            add_row(sums, np.int64(chosen), rows, row, weight)

@@ -39,11 +39,10 @@ def _table(corpora):
 
 
 def against_lsa(data):
-    labelled = {name: data.labelled(name) for name in FOURTEEN}
-    spaced = {
-        name: one for name, one in (labelled | other_shapes(data)).items() if "zh" not in name
-    }
-    return {"sizes": _table(spaced)}
+    spaced = {name: data.labelled(name) for name in FOURTEEN if name != "zh"}
+    others = {name: one for name, one in other_shapes(data).items() if "zh" not in name}
+    topic_pipeline().fit(spaced["som"][0])
+    return {"sizes": _table(spaced), "other-sizes": _table(others)}
 
 
 def search(data):

@@ -45,17 +45,22 @@ def _start(code, **environment):
 
 
 def _new_process():
-    code = (
+    three = (
         "from sklearn_wordspace import *; from sklearn.pipeline import make_pipeline;"
         "make_pipeline(CooccurrenceVectorizer(), GloVeEmbedder(), DocumentVectorizer())"
         ".fit_transform(['I like deep learning.', 'I like NLP.', 'I enjoy flying.'])"
     )
+    topics = (
+        "from sklearn_wordspace import topic_pipeline, datasets;"
+        "topic_pipeline().fit(datasets.load_docstrings().data)"
+    )
     peer = np.median([_start("import sklearn.cluster") for _ in range(5)])
-    with tempfile.TemporaryDirectory() as cache:
-        first, *later = (_start(code, NUMBA_CACHE_DIR=cache) for _ in range(6))
-    work, name = "new process: import, fit three sentences", "importing `sklearn.cluster`"
-    yield ratio_row(f"{work}, first ever", name, first, peer)
-    yield ratio_row(f"{work}, later", name, np.median(later), peer)
+    for work, code in (("fit three sentences", three), ("topics of SciPy docs", topics)):
+        with tempfile.TemporaryDirectory() as cache:
+            first, *later = (_start(code, NUMBA_CACHE_DIR=cache) for _ in range(4))
+        for when, spent in (("first ever", first), ("later", np.median(later))):
+            name = f"new process: import, {work}, {when}"
+            yield ratio_row(name, "importing `sklearn.cluster`", spent, peer)
 
 
 def headline(data):
@@ -146,12 +151,16 @@ def width(data):
                     plain_chain(embedder).fit_transform,
                     peer,
                     X,
-                    repeats=1,
+                    repeats=1 if X is lines else 3,
                 )
             )
         fit = plain_chain(kind()).fit_transform
         times = (seconds(fit, X, repeats=1) for X in ([" ".join(texts)], texts))
         rows.append(ratio_row(f"{name}, one huge document", "the same text in documents", *times))
+
+    wide = topic_recipe().set_params(gloveembedder__n_components=300)
+    wide.fit(texts[:200])
+    rows.append(_race("topic recipe, 300 dimensions", "LSA", wide.fit_transform, wide_lsa, texts))
 
     corpus = CooccurrenceVectorizer().fit_transform(texts)
     glove = GloVeEmbedder(subsample=None, rescale=False)
