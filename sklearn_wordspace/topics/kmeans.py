@@ -74,17 +74,8 @@ class Rows:
             sums, counts = np.zeros(centres.shape, np.float32), np.zeros(len(centres))
             rows, scratch = self.units[span], np.empty(len(centres), np.int32)
             cosines = rows @ centres.T
-            _share(
-                rows,
-                cosines,
-                cosines.view(np.int32),
-                bias,
-                sharpness,
-                scratch,
-                sums,
-                counts,
-                labels[span],
-            )
+            bits = cosines.view(np.int32)
+            _share(rows, cosines, bits, bias, sharpness, scratch, sums, counts, labels[span])
             return sums, counts
 
         # An even number of equal tasks, unless all is less work than handing a task over.

@@ -51,9 +51,7 @@ class Passages:
         left *= (lengths * inverse_norms(left)).astype(np.float32)[:, None]
         rows = np.flatnonzero(self.n_passages)
         vectors = left if len(rows) == len(left) else left[rows]
-        if (
-            rank := len(values)
-        ) < n_components:  # The sample is too small for the other directions.
+        if (rank := len(values)) < n_components:  # The sample is too small for the rest.
             vectors = np.c_[vectors, random_vectors(seed, len(rows), n_components)[:, rank:]]
         return rows, vectors
 
