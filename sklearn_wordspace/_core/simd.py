@@ -136,18 +136,25 @@ _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 
 
-@intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start bringing ``array[index]`` into the cache. Any index is safe."""
+def _fetching(level: int) -> Any:
+    """Return a call that starts bringing ``array[index]`` into a cache. Any index is safe."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, 0)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        pointer = builder.bitcast(address, cgutils.voidptr_t)
-        builder.call(function, [pointer, _INT(0), _INT(3), _INT(1)])
+    @intrinsic
+    def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            address = _address(context, builder, signature, arguments, 0)
+            kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+            function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+            pointer = builder.bitcast(address, cgutils.voidptr_t)
+            builder.call(function, [pointer, _INT(0), _INT(4 - level), _INT(1)])
 
-    return types.void(array, index), generate
+        return types.void(array, index), generate
+
+    return prefetch
+
+
+#: The second suits what is too much for the first-level cache, or is not needed soon.
+prefetch, prefetch_far = _fetching(level=1), _fetching(level=2)
 
 
 @intrinsic

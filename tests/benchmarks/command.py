@@ -54,7 +54,7 @@ def report(data):
 def _run(folder, arguments):
     """Return the seconds and the peak memory of a command (Linux)."""
     code = (
-        "import sys; from sklearn_wordspace.cli.main import main; assert not main(sys.argv[1:]);"
+        "from sklearn_wordspace.cli.main import main; assert not main();"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     command = [sys.executable, "-c", code, *arguments.split()]

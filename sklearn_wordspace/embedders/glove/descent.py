@@ -9,7 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.jit import helper, kernel
-from ..._core.simd import HALF, LANES, load, load_half, prefetch, spread, store, store_half, total
+from ..._core.simd import (
+    HALF,
+    LANES,
+    load,
+    load_half,
+    prefetch_far,
+    spread,
+    store,
+    store_half,
+    total,
+)
 from .tiles import Tile
 from .visits import PADDING
 
@@ -46,11 +56,12 @@ def _starts(pair: Any, width: Any) -> tuple[np.uint64, np.uint64]:
 
 
 @helper
-def _dot(first: np.ndarray, u: Any, second: np.ndarray, v: Any, width: Any) -> np.float32:
-    last = np.uint64(width - LANES)
-    sums = load_half(first, u + last) * load_half(second, v + last)
+def _square(block: np.ndarray, u: Any, width: Any) -> np.float32:
+    part = load_half(block, u + np.uint64(width - LANES))
+    sums = part * part
     for k in range(0, width - LANES, LANES):
-        sums = sums + load(first, u + np.uint64(k)) * load(second, v + np.uint64(k))
+        part = load(block, u + np.uint64(k))
+        sums = sums + part * part
     return total(sums)
 
 
@@ -73,8 +84,8 @@ def _descend(
     """Each turn works on four cells, so that no stage waits for another's result.
 
     It fetches one cell's vectors, multiplies a second's, finds a third's gradient and moves a
-    fourth's vectors. The last three arrays carry results between stages. `adagrad` and `biases`
-    are 1 or 0.
+    fourth's vectors. All but the gradient share one loop, so that fetches never come in a burst.
+    The last three arrays carry results between stages. `adagrad` and `biases` are 1 or 0.
     """
     width = len(lanes) * LANES
     bias, squares = np.uint64(width + BIAS), np.uint64(width + SQUARED_GRADIENTS)
@@ -83,15 +94,9 @@ def _descend(
     damping = adagrad * caution * learning_rate
     loss = 0.0
     for turn in range(PADDING - 4, len(pairs) - PADDING):
-        u, v = _starts(pairs[np.uint64(turn + 12)], width)
-        for k in range(0, width, LANES):
-            prefetch(words, u + np.uint64(k))
-            prefetch(contexts, v + np.uint64(k))
-
         cell = np.uint64(turn + 4)
-        u, v = _starts(pairs[cell], width)
-        slot = cell & np.uint64(7)
-        products[slot] = _dot(words, u, contexts, v, width)
+        next_u, next_v = u, v = _starts(pairs[cell], width)
+        next_slot = slot = cell & np.uint64(7)
         # learning_rate / root, divided by 1 + caution · the share of the error that it would undo.
         word_root, context_root = np.sqrt(words[u + squares]), np.sqrt(contexts[v + squares])
         word_reach, context_reach = contexts[v + norm] + one, words[u + norm] + one
@@ -114,10 +119,19 @@ def _descend(
         slot = cell & np.uint64(7)
         u, v = _starts(pairs[cell], width)
         word_step, context_step = word_steps[slot], context_steps[slot]
-        for k in range(0, width - LANES, LANES):
-            word, context = load(words, u + np.uint64(k)), load(contexts, v + np.uint64(k))
-            store(words, u + np.uint64(k), word - spread(word_step) * context)
-            store(contexts, v + np.uint64(k), context - spread(context_step) * word)
+        far_u, far_v = _starts(pairs[np.uint64(turn + PADDING)], width)
+        prefetch_far(words, far_u + last)
+        prefetch_far(contexts, far_v + last)
+        sums = load_half(words, next_u + last) * load_half(contexts, next_v + last)
+        for start in range(0, width - LANES, LANES):
+            k = np.uint64(start)
+            prefetch_far(words, far_u + k)
+            prefetch_far(contexts, far_v + k)
+            sums = sums + load(words, next_u + k) * load(contexts, next_v + k)
+            word, context = load(words, u + k), load(contexts, v + k)
+            store(words, u + k, word - spread(word_step) * context)
+            store(contexts, v + k, context - spread(context_step) * word)
+        products[next_slot] = total(sums)
         word, context = load_half(words, u + last), load_half(contexts, v + last)
         store_half(words, u + last, word - spread(word_step) * context)
         store_half(contexts, v + last, context - spread(context_step) * word)
@@ -131,6 +145,6 @@ def _descend(
         words[u + norm] = abs(word_norm + word_step * (word_step * context_norm - twice))
         contexts[v + norm] = abs(context_norm + context_step * (context_step * word_norm - twice))
         if turn & 15 == 0:  # Tracking misses the steps that were under way, and would drift.
-            words[u + norm] = _dot(words, u, words, u, width)
-            contexts[v + norm] = _dot(contexts, v, contexts, v, width)
+            words[u + norm] = _square(words, u, width)
+            contexts[v + norm] = _square(contexts, v, width)
     return loss / 2
