@@ -147,6 +147,10 @@ def _ours(path, train):
         return *timed(run, file), peak_bytes()
 
 
+def _our_runs(path):
+    return [[in_new_process(_ours, path, train) for train in (False, True)] for _ in range(2)]
+
+
 def _stanford(programs, folder):
     """Run the four programs with the settings of their demo, and return the seconds of each."""
 
@@ -172,9 +176,12 @@ def against_stanford(data):
     with tempfile.TemporaryDirectory() as name:
         folder, corpus = Path(name), Path(name, "corpus.txt")
         corpus.write_text("".join(data.articles()), encoding="utf-8")
-        n_cells, counting, counting_peak = in_new_process(_ours, corpus, False)
-        vectors, training, peak = in_new_process(_ours, corpus, True)
+        # Our runs are short, so a slow minute of the machine must not catch them all.
+        runs = _our_runs(corpus)
         steps = _stanford(data.stanford.resolve(), folder)
+        runs += _our_runs(corpus)
+        (n_cells, _, counting_peak), (vectors, _, peak) = runs[-1]
+        counting, training = np.median([[spent for _, spent, _ in run] for run in runs], axis=0)
         theirs = read_stanford_vectors(folder / "vectors.bin", folder / "vocab.txt")
         their_cells = (folder / "cells.bin").stat().st_size // 16
     return {
