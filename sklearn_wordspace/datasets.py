@@ -23,6 +23,8 @@ _SUBPACKAGES = (
 _MIN_WORDS = 20
 _SECTION_START = re.compile(r"^(?=\S.*\n-{3,}$)", re.MULTILINE)
 _NOT_PROSE = ("examples", "see also", "references")
+#: SciPy prints a Python set into some docstrings, in an order that changes with the process.
+_SET_ITEMS = re.compile(r"(?<=\{)'\w+'(?:, '\w+')+(?=\})")
 _GIVEAWAY = re.compile(
     rf">>>.*|https?://\S+|\bscipy\b[\w.]*|\b(?:{'|'.join(_SUBPACKAGES)})[._]\w[\w.]*", re.IGNORECASE
 )
@@ -76,4 +78,5 @@ def _docstrings(subpackage: str) -> list[str]:
 def _prose(docstring: str) -> str:
     sections = _SECTION_START.split(docstring)
     kept = "".join(section for section in sections if not section.lower().startswith(_NOT_PROSE))
+    kept = _SET_ITEMS.sub(lambda items: ", ".join(sorted(items[0].split(", "))), kept)
     return " ".join(_GIVEAWAY.sub(" ", kept).split())

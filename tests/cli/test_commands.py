@@ -185,6 +185,17 @@ def test_the_number_of_topics_is_chosen(run):
     assert run("cluster corpus.txt") == run("cluster corpus.txt -k 2")
 
 
+def test_the_demos_text_is_the_same_in_every_process():
+    code = "from sklearn_wordspace import datasets; print(ascii(datasets.load_docstrings().data))"
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": n}
+        )
+        for n in "12"
+    )
+    assert first == second
+
+
 def test_the_docstrings_do_not_spell_out_their_labels():
     docstrings = load_docstrings()
     assert len(set(docstrings.data)) == len(docstrings.target) > 500
