@@ -8,7 +8,7 @@ from .. import __version__
 
 #: Raised by each release that saves something which the one before would misread or ignore.
 #: Release 0.1.0 wrote no number, and counts as 1.
-STATE_VERSION = 2
+STATE_VERSION = 3
 
 
 class SavedState:

@@ -44,6 +44,7 @@ class EmbeddedCorpus(SavedState):
     _n_jobs: int | None
     #: Whether a vector of zeros counts as none; in release 0.1.0 it did not.
     _matching = False
+    _least_likeness = 0.0
 
     def __init__(self, corpus: Corpus, vectors: WordVectors) -> None:
         if not isinstance(corpus, Corpus) or not isinstance(vectors, WordVectors):
@@ -69,6 +70,7 @@ class EmbeddedCorpus(SavedState):
         self, batches: Batches, rules: TextRules, vectors: WordVectors, n_jobs: int | None
     ) -> None:
         self._matching = rules["token_rule"]["matching"]
+        self._least_likeness = rules["least_likeness"]
         self._batches = match_words(batches, rules, vectors.index) if self._matching else batches
         self._vectors, self._n_jobs = vectors, n_jobs
 
@@ -136,7 +138,9 @@ class EmbeddedCorpus(SavedState):
         own = Lexicon(vectors.placed if self._matching else vectors.vocabulary, vectors.matrix)
         if not vectors.subwords:
             return own
-        return own._replace(words=vectors.words, subwords=vectors.subword_index)
+        return own._replace(
+            words=vectors.words, subwords=vectors.subword_index, least_likeness=self._least_likeness
+        )
 
     @property
     def has_vector(self) -> np.ndarray:

@@ -25,6 +25,8 @@ class Lexicon(NamedTuple):
     #: With subwords, the words of the rows, and their index.
     words: Sequence[str] = ()
     subwords: SubwordIndex | None = None
+    #: A document needs a word that has a vector of its own, or a relative that is this much alike.
+    least_likeness: float = 0
 
 
 class Places(NamedTuple):
@@ -34,25 +36,30 @@ class Places(NamedTuple):
     rows: np.ndarray
     alike_rows: np.ndarray
     alike_shares: np.ndarray
+    #: Whether it is enough to give a document a vector.
+    sure: np.ndarray
 
 
 def find_places(batch: Batch, vectors: Lexicon, n_jobs: int | None) -> Places:
     """Find each word's own vector, or else those of the words that are spelled like it."""
     rows = places_in(vectors.vocabulary, batch.words)
     if vectors.subwords is None or not len(unseen := np.flatnonzero(rows < 0)):
-        return Places(rows, np.empty((0, N_ALIKE), np.int32), np.empty((0, N_ALIKE), np.float32))
+        shape = (0, N_ALIKE)
+        return Places(rows, np.empty(shape, np.int32), np.empty(shape, np.float32), rows >= 0)
     alike = vectors.subwords.find([batch.words[place] for place in unseen.tolist()], n_jobs)
     rows[unseen] = np.where(alike.likeness[:, 0] > 0, -2 - np.arange(len(unseen)), -1)
-    return Places(rows, alike.rows, alike.shares)
+    sure = rows != -1
+    sure[unseen] &= alike.likeness[:, 0] >= vectors.least_likeness
+    return Places(rows, alike.rows, alike.shares, sure)
 
 
 def has_vector(batch: Batch, vectors: Lexicon, n_jobs: int | None) -> np.ndarray:
     """Return which documents have a word with a vector, its own or from its spelling."""
     found = batch.known(vectors.vocabulary).lengths > 0
-    if vectors.subwords is not None and len((rest := batch.stream.select(~found)).ids):
+    if vectors.subwords is not None and len((rest := batch.stream.take(~found)).ids):
         used, ids = np.unique(rest.ids, return_inverse=True)
         few = Batch(rest._replace(ids=ids.astype(np.int32)), [batch.words[at] for at in used])
-        placed = np.where(find_places(few, vectors, n_jobs).rows == -1, -1, 0).astype(np.int32)
+        placed = np.where(find_places(few, vectors, n_jobs).sure, 0, -1).astype(np.int32)
         found[~found] = few.stream.renumber(placed).lengths > 0
     return found
 
@@ -80,7 +87,7 @@ class Pooling(NamedTuple):
 def pool(batch: Batch, vectors: Lexicon, pooling: Pooling, n_jobs: int | None) -> np.ndarray:
     """Return a float32 vector for each document."""
     ids, offsets = batch.stream
-    rows, alike_rows, _ = places = find_places(batch, vectors, n_jobs)
+    rows, alike_rows, *_ = places = find_places(batch, vectors, n_jobs)
     weights = pooling.weights[places_in(pooling.vocabulary, batch.words)]
     if len(spelled := np.flatnonzero(rows < -1)):  # A typo of "the" weighs no more than "the".
         nearest = [vectors.words[row] for row in alike_rows[-2 - rows[spelled], 0].tolist()]
@@ -175,6 +182,7 @@ def _means(
     rows: np.ndarray,
     alike_rows: np.ndarray,
     alike_shares: np.ndarray,
+    sure: np.ndarray,
     weights: np.ndarray,
     damp: bool,
     matrix: np.ndarray,
@@ -191,7 +199,7 @@ def _means(
     """
     for document in range(len(means)):
         tokens = ids[offsets[document] : offsets[document + 1]]
-        total, n_terms = np.float64(0), np.uint64(0)
+        total, n_terms, is_sure = np.float64(0), np.uint64(0), False
         for place in range(_count_distinct(tokens, counts, distinct)):
             word = np.uint32(distinct[place])
             count, counts[word] = counts[word], 0
@@ -199,6 +207,7 @@ def _means(
                 continue
             weight = np.float32(weights[word] * (_damp(count) if damp else count))
             total += weight
+            is_sure |= sure[word]
             for alike in range(1 if rows[word] >= 0 else N_ALIKE):
                 row, share = np.uint32(rows[word]), weight
                 if rows[word] < 0:
@@ -206,7 +215,7 @@ def _means(
                     share *= alike_shares[-2 - rows[word], alike]
                 term_rows[n_terms], term_shares[n_terms] = row, share
                 n_terms += np.uint64(share != 0)
-        if total > 0:
+        if total > 0 and is_sure:
             known[document] = True
             sum_rows(matrix, term_rows, term_shares, 0, np.int64(n_terms), means[document])
             for k in range(means.shape[1]):

@@ -10,14 +10,14 @@ import numpy as np
 from .._core.runner import Handle, Runner, T, dask_runner, is_dask
 from .stream import Batch, offsets_of
 from .tokenizing.containers import pandas_index
-from .tokenizing.copies import find_originals
-from .tokenizing.fingerprints import Coded, coded, document_hashes, document_sketches
+from .tokenizing.copies import choose_distinct
+from .tokenizing.fingerprints import coded, fingerprints
 from .tokenizing.partitions import tokenize_partitions
 from .tokenizing.rules import Copies, TextRules
 from .tokenizing.tokenizer import tokenize
 from .vocabulary import WordTally, add_tallies, tally_words
 
-_CACHED = ("tally", "coded", "originals", "_without_copies")
+_CACHED = ("tally", "coded", "distinct_rows", "_without_copies")
 
 
 def measure_batch(batch: Batch) -> tuple[int, int]:
@@ -31,6 +31,7 @@ class Batches:
     #: Which documents `distinct` leaves out.
     copies: Copies = None
     _on_cluster = False
+    _numbers: np.ndarray | None = None
 
     def __init__(
         self,
@@ -87,10 +88,14 @@ class Batches:
             )
         vars(self).update(state)
 
+    def cut(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Return each batch's part of an array with a row for each document."""
+        return np.split(rows, offsets_of(self.heights)[1:-1])
+
     @property
-    def starts(self) -> list[int]:
-        """The number of each batch's first document."""
-        return offsets_of(self.heights)[:-1].tolist()
+    def numbers(self) -> np.ndarray:
+        """Each document's number, which is the same however the batches are cut."""
+        return np.arange(len(self)) if self._numbers is None else self._numbers
 
     @cached_property
     def tally(self) -> WordTally:
@@ -106,28 +111,36 @@ class Batches:
 
     @property
     def distinct(self) -> "Batches":
-        """The documents to learn from: the first of each set of copies."""
+        """The documents to learn from, in an order that does not depend on theirs."""
         return self._without_copies or self
 
     @cached_property
-    def originals(self) -> np.ndarray | None:
-        """Which documents have a token and are no copy; None if all, or if all count."""
-        if self.copies is None or len(self) < 2:
+    def distinct_rows(self) -> np.ndarray | None:
+        """The rows of the `distinct` documents, in that order; None if all count as they come."""
+        if self.copies is None:
             return None
-        fingerprints = document_sketches if self.copies == "near" else document_hashes
-        originals = self.find_originals(fingerprints)
-        return None if originals.all() or not originals.any() else originals
+        rows = self.choose_distinct(near=self.copies == "near", damped=True)
+        return rows if len(rows) else None
 
-    def find_originals(self, fingerprints: Callable[[Coded], np.ndarray]) -> np.ndarray:
-        """Return which documents have a token, and other `fingerprints` than all before them."""
-        originals = find_originals(self.coded.gather(partial(fingerprints)))
-        return originals & self.gather(partial(_has_tokens))
+    def choose_distinct(self, near: bool, damped: bool) -> np.ndarray:
+        """Return the rows that have a token and stand for their equal, or `near`, copies."""
+        found = self.coded.gather(partial(fingerprints, sketched=near))
+        exact, loose, sketches = map(np.concatenate, zip(*found, strict=True))
+        return choose_distinct(exact, sketches if near else loose, damped)
 
     @cached_property
     def _without_copies(self) -> "Batches | None":
-        if self.originals is None:
-            return None
-        return Batches.kept(self.runner(), self.run(partial(_select), self.originals), None, None)
+        return None if self.distinct_rows is None else self.select(self.distinct_rows)
+
+    def select(self, rows: np.ndarray) -> "Batches":
+        """Return the documents at `rows`, numbered in that order, each in its batch."""
+        numbers = np.full(len(self), -1)
+        numbers[rows] = np.arange(len(rows))
+        chosen = Batches.kept(self.runner(), self.run(partial(_select), numbers), None, None)
+        if len(self.handles) > 1:
+            parts = self.cut(numbers)
+            chosen._numbers = np.concatenate([part[_by_number(part)] for part in parts])
+        return chosen
 
     def run(self, call: partial[T], rows: np.ndarray | None = None) -> list[Handle[T]]:
         """Make `call` on each batch where it lives.
@@ -136,7 +149,7 @@ class Batches:
         """
         runner = self.runner()
         shared = {name: runner.share(value) for name, value in call.keywords.items()}
-        columns = [] if rows is None else [np.split(rows, self.starts[1:])]
+        columns = [] if rows is None else [self.cut(rows)]
         each = zip(self.handles, *columns, strict=True)
         return runner.run(partial(call.func, *arguments, **shared) for arguments in each)
 
@@ -147,9 +160,9 @@ class Batches:
         runner = self.runner()
         return runner.fetch([runner.reduce(add, self.run(call, rows))])[0]
 
-    def gather(self, call: partial[np.ndarray]) -> np.ndarray:
-        """Return the rows that `call` gives for the batches, in this process."""
-        return np.concatenate(self.runner().fetch(self.run(call)))
+    def gather(self, call: partial[T], rows: np.ndarray | None = None) -> list[T]:
+        """Return what `call` gives for each batch, in this process."""
+        return self.runner().fetch(self.run(call, rows))
 
     def stack(self, call: partial[np.ndarray], like: np.ndarray) -> Any:
         """Return the rows that `call` gives for the batches, as one NumPy or Dask array."""
@@ -164,9 +177,9 @@ class Batches:
         if not self.runner.local:
             vars(self).pop("coded", None)
             return self
-        originals = self.originals
+        rows = self.distinct_rows
         ordered = self.apply(partial(Batch.in_order, vocabulary=vocabulary))
-        vars(ordered)["originals"] = originals
+        vars(ordered)["distinct_rows"] = rows
         return ordered
 
     def coverage(self, vocabulary: Mapping[str, int]) -> Any:
@@ -200,12 +213,14 @@ class Batches:
         return Batches.of(batch._replace(stream=batch.stream.take(rows)), index, self.copies)
 
 
-def _select(batch: Batch, kept: np.ndarray) -> Batch:
-    return batch._replace(stream=batch.stream.select(kept))
+def _select(batch: Batch, numbers: np.ndarray) -> Batch:
+    return batch._replace(stream=batch.stream.take(_by_number(numbers)))
 
 
-def _has_tokens(batch: Batch) -> np.ndarray:
-    return batch.stream.lengths > 0
+def _by_number(numbers: np.ndarray) -> np.ndarray:
+    """Return the rows whose number is not -1, from the lowest number up."""
+    rows = np.flatnonzero(numbers >= 0)
+    return rows[np.argsort(numbers[rows])]
 
 
 def _coverage(batch: Batch, vocabulary: Mapping[str, int]) -> np.ndarray:

@@ -262,7 +262,7 @@ class Corpus(SavedState):
             With ``window="document"``, each token is paired with twice so many random others.
         seed, first_document : int, default=0
             What is drawn in a document depends only on the seed and on the document's position,
-            counted from `first_document`.
+            counted from `first_document`; with ``window="document"``, on its tokens instead.
         n_jobs, verbose
             As for the embedders.
         """

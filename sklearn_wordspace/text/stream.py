@@ -24,16 +24,12 @@ class TokenStream(NamedTuple):
         return self.offsets[1:] - self.offsets[:-1]
 
     def take(self, rows: np.ndarray) -> "TokenStream":
-        """Return the documents at `rows`."""
-        starts = self.offsets[rows]
-        lengths = self.offsets[rows + 1] - starts
-        offsets = offsets_of(lengths)
-        positions = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return TokenStream(self.ids[positions], offsets)
-
-    def select(self, kept: np.ndarray) -> "TokenStream":
-        """Return the documents for which `kept` is true, in little more memory than they take."""
-        return TokenStream(self.ids[np.repeat(kept, self.lengths)], offsets_of(self.lengths[kept]))
+        """Return the documents at `rows`, which are positions or a mask."""
+        starts = self.offsets[:-1][rows]
+        offsets = offsets_of(self.offsets[1:][rows] - starts)
+        taken = TokenStream(np.empty(offsets[-1], np.int32), offsets)
+        _copy_documents(self.ids, starts, *taken)
+        return taken
 
     def parts(self, n_tokens: int) -> Iterator[tuple[slice, "TokenStream"]]:
         """Yield spans of documents that hold about `n_tokens`, and a view of each."""
@@ -184,6 +180,16 @@ def join_batches(batches: Iterable[Batch]) -> Batch:
         streams.append(batch.stream.renumber(numbering.add(batch.words), out=batch.stream.ids))
         listed &= batch.listed
     return Batch(join_streams(*streams), list(numbering.ids), listed) if numbering else first
+
+
+@kernel
+def _copy_documents(
+    ids: np.ndarray, starts: np.ndarray, taken_ids: np.ndarray, taken_offsets: np.ndarray
+) -> None:
+    for document in range(len(starts)):
+        shift = starts[document] - taken_offsets[document]
+        for position in range(taken_offsets[document], taken_offsets[document + 1]):
+            taken_ids[np.uint64(position)] = ids[np.uint64(position + shift)]
 
 
 @kernel

@@ -23,15 +23,22 @@ from .._core.checks import (
 )
 from .._core.estimator import TextStep
 from .batches import Batches
+from .cleaning.private_words import PRIVATE_FROM, PUBLIC_DOCUMENTS, drop_identifiers
+from .cleaning.shared_runs import learn_boilerplate
 from .corpus import Corpus
 from .stream import Batch
-from .tokenizing.boilerplate import drop_boilerplate, learn_boilerplate
+from .tokenizing.boilerplate import drop_boilerplate
 from .tokenizing.entries import spell_entries, spell_vocabulary, warn_of_unmatched
+from .tokenizing.markup import MARKUP
 from .tokenizing.phrases import MIN_PHRASE_COUNT, count_neighbours, join_phrases, select_phrases
 from .tokenizing.rules import Copies, TextRules, rules_for, upgrade_rules
 from .tokenizing.tokenizer import drop_stop_words
 from .vocabulary import automatic_min_count, given_words, index_words, select_words
 from .window import DEFAULT_WINDOW, make_window
+
+#: A typo or an inflection is this much like its word. What only shares an ending is not, and would
+#: by itself put a document into an unrelated topic.
+LONE_LIKENESS = 0.6
 
 
 class CooccurrenceVectorizer(TextStep):
@@ -51,8 +58,10 @@ class CooccurrenceVectorizer(TextStep):
         On which side of a word its context stands.
     min_count : int or "auto", default="auto"
         Drop words that occur fewer times. ``"auto"`` grows from 1 to 5 with the corpus.
-    min_df, max_df : int or float, default=1 and 1.0
+    min_df, max_df : int or float, default="auto" and 1.0
         Drop words that are in fewer, or more, documents than this number (int) or share (float).
+        ``"auto"`` is 3 for ``window="document"`` from 50 documents on, so that a topic model holds
+        no word that only one or two people wrote, but at most a given `min_count`. Otherwise it is 1.
     max_features : int, default=None
         Keep only this many of the most frequent words.
     stop_words : "english" or collection of str, default=None
@@ -77,12 +86,17 @@ class CooccurrenceVectorizer(TextStep):
     phrases : bool or float, default=False
         Join two neighbours into one token, ``new_york``, if they occur together at least 5 times
         with a normalized pointwise mutual information above this number. True means 0.5.
+    markup : bool or "auto", default="auto"
+        Take tags, attachments, mail addresses and copyright notices out of text, decode entities,
+        and keep identifiers such as card and phone numbers out of the vocabulary. ``"auto"`` is on
+        for ``window="document"``.
     boilerplate : bool or "auto", default="auto"
         Drop passages of 10 tokens or more that at least 1% of the distinct documents share, and at
-        least 10 of them, such as footers and banners. They are dropped from later text too, but a
-        document is never emptied. ``"auto"`` is on for ``window="document"``.
+        least 10 of them, such as footers and banners. The text of a form letter stays. They are
+        dropped from later text too, but a document is never emptied. ``"auto"`` is on for
+        ``window="document"``.
     deduplicate : bool or "auto", default="auto"
-        Learn from only the first of documents that are copies of each other, here and in the later
+        Learn from only one of documents that are copies of each other, here and in the later
         steps. Every copy still gets its row. ``"auto"`` is on for ``window="document"``.
     n_jobs : int, default=None
         Threads; None is every core that the process may use. It never changes a result.
@@ -93,8 +107,8 @@ class CooccurrenceVectorizer(TextStep):
     ----------
     vocabulary_ : dict
         Each word's index: by falling count, ties alphabetically.
-    min_count_ : int
-        The `min_count` that was used.
+    min_count_, min_df_ : int
+        The `min_count` and the `min_df` that were used.
     boilerplate_share_ : float
         The share of the training tokens that was dropped as boilerplate.
     n_copies_ : int
@@ -112,7 +126,7 @@ class CooccurrenceVectorizer(TextStep):
     array([[2., 0., 1., 0., 0., 0., 1.]])
     """
 
-    _former_values: ClassVar = {"boilerplate": False, "deduplicate": False}
+    _former_values: ClassVar = {"markup": False, "boilerplate": False, "deduplicate": False}
 
     def __init__(
         self,
@@ -121,7 +135,7 @@ class CooccurrenceVectorizer(TextStep):
         window_weighting: str | ArrayLike = "uniform",
         direction: str = "both",
         min_count: int | str = "auto",
-        min_df: float = 1,
+        min_df: float | str = "auto",
         max_df: float = 1.0,
         max_features: int | None = None,
         stop_words: str | Iterable[str] | None = None,
@@ -132,6 +146,7 @@ class CooccurrenceVectorizer(TextStep):
         tokenizer: Callable[[str], Iterable[str]] | None = None,
         token_pattern: str | None = None,
         phrases: bool | float = False,
+        markup: bool | str = "auto",
         boilerplate: bool | str = "auto",
         deduplicate: bool | str = "auto",
         n_jobs: int | None = None,
@@ -152,6 +167,7 @@ class CooccurrenceVectorizer(TextStep):
         self.tokenizer = tokenizer
         self.token_pattern = token_pattern
         self.phrases = phrases
+        self.markup = markup
         self.boilerplate = boilerplate
         self.deduplicate = deduplicate
         self.n_jobs = n_jobs
@@ -178,21 +194,17 @@ class CooccurrenceVectorizer(TextStep):
         batches, boilerplate_share = self._clean(batches, rules)
         automatic = automatic_min_count(sum(batches.distinct.token_totals))
         min_count = automatic if self.min_count == "auto" else int(self.min_count)
+        min_df = self._min_df(len(batches))
         if self.phrases is not False and self.phrases is not np.False_:
-            rules["phrases"] = self._find_phrases(
-                batches.distinct, max(min_count, MIN_PHRASE_COUNT)
-            )
+            rules["phrases"] = self._find_phrases(self._counted(batches, min_df), min_count, min_df)
             batches = batches.apply(partial(join_phrases, phrases=rules["phrases"]))
-        words = words or select_words(
-            batches.distinct.tally,
-            len(batches.distinct),
-            min_count=min_count,
-            min_df=self.min_df,
-            max_df=self.max_df,
-            max_features=self.max_features,
-        )
+        if not words:
+            counted = self._counted(batches, min_df)
+            limits = {"min_df": min_df, "max_df": self.max_df, "max_features": self.max_features}
+            words = select_words(counted.tally, len(counted), min_count=min_count, **limits)
         self.vocabulary_ = index_words(words)
-        self.min_count_, self.boilerplate_share_ = min_count, boilerplate_share
+        self.min_count_, self.min_df_ = min_count, min_df
+        self.boilerplate_share_ = boilerplate_share
         self.n_copies_ = len(batches) - len(batches.distinct)
         self.text_rules_ = rules
         return self._corpus(batches.in_order(self.vocabulary_))
@@ -245,30 +257,59 @@ class CooccurrenceVectorizer(TextStep):
             batches = batches.apply(partial(drop_stop_words, rules=rules))
         return batches, share
 
-    def _find_phrases(self, batches: Batches, min_count: int) -> dict[str, list[str]]:
-        frequent = batches.tally.ranked(batches.tally.counts >= min_count)
+    def _min_df(self, n_documents: int) -> Any:
+        if self.min_df != "auto":
+            return self.min_df
+        if self.window != "document" or n_documents < PRIVATE_FROM:
+            return 1
+        return (
+            PUBLIC_DOCUMENTS
+            if self.min_count == "auto"
+            else min(PUBLIC_DOCUMENTS, int(self.min_count))
+        )
+
+    def _counted(self, batches: Batches, min_df: float) -> Batches:
+        """Return what the vocabulary is chosen from."""
+        # A table of a few texts, each in many rows, would have no word in three distinct ones.
+        few = self.min_df == "auto" and min_df > 1 and len(batches.distinct) < PRIVATE_FROM
+        counted = batches if few else batches.distinct
+        return counted.apply(partial(drop_identifiers)) if self._is_on(self.markup) else counted
+
+    def _find_phrases(
+        self, batches: Batches, min_count: int, min_df: float
+    ) -> dict[str, list[str]]:
+        frequent = batches.tally.ranked(batches.tally.counts >= max(min_count, MIN_PHRASE_COUNT))
         neighbours = batches.total(partial(count_neighbours, vocabulary=frequent.vocabulary), add)
         threshold = 0.5 if self.phrases is True or self.phrases is np.True_ else self.phrases
         n_tokens = sum(batches.token_totals)
-        return select_phrases(neighbours, frequent.words, frequent.counts, n_tokens, threshold)
+        phrases = select_phrases(neighbours, frequent.words, frequent.counts, n_tokens, threshold)
+        if self.min_df != "auto" or min_df == 1:
+            return phrases
+        # The model keeps its phrases, so they too must be in enough documents.
+        joined = batches.apply(partial(join_phrases, phrases=phrases)).tally
+        public = set(compress(joined.words, joined.document_counts >= min_df))
+        phrases = {a: [b for b in after if f"{a}_{b}" in public] for a, after in phrases.items()}
+        return {first: after for first, after in phrases.items() if after}
 
     def _upgrade(self, state: dict[str, Any], version: int) -> None:
         upgrade_rules(state, "text_rules_")
         if "vocabulary_" in state:
-            state.update(boilerplate_share_=0.0, n_copies_=0)
+            state.setdefault("boilerplate_share_", 0.0)
+            state.setdefault("n_copies_", 0)
+            state["min_df_"] = state["min_df"]
 
     def _check_parameters(self) -> None:
         make_window(self.window, self.window_weighting, self.direction)
         check_integer("min_count", self.min_count, 1, others=["auto"])
         for name, limit in (("min_df", self.min_df), ("max_df", self.max_df)):
-            if isinstance(limit, Integral):
-                check_integer(name, limit, 0)
+            if isinstance(limit, Integral | str):
+                check_integer(name, limit, 0, others=["auto"] * (name == "min_df"))
             else:
                 check_number(f"{name}, as a share of the documents,", limit, 1, zero=True)
         check_integer("max_features", self.max_features, 1, others=[None])
         check_number("phrases", self.phrases, 0.999, others=[True, False])
-        check_option("boilerplate", self.boilerplate, ["auto", True, False])
-        check_option("deduplicate", self.deduplicate, ["auto", True, False])
+        for name in ("markup", "boilerplate", "deduplicate"):
+            check_option(name, getattr(self, name), ["auto", True, False])
         check_running(self.n_jobs, self.verbose)
 
     def _text_rules(self) -> TextRules:
@@ -285,10 +326,12 @@ class CooccurrenceVectorizer(TextStep):
         return rules_for(()) | {
             "lowercase": bool(self.lowercase),
             "ignore_case": bool(self.lowercase),
+            "least_likeness": LONE_LIKENESS * (self.window == "document"),
             "strip_accents": self.strip_accents,
             "preprocessor": self.preprocessor,
             "tokenizer": self.tokenizer,
             "token_pattern": self.token_pattern,
+            "markup": MARKUP if self._is_on(self.markup) else None,
             "stop_words": _stop_words(self.stop_words),
             "copies": copies if self._is_on(self.deduplicate) else None,
         }

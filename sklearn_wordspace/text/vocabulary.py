@@ -78,7 +78,8 @@ def select_words(
     if not tally.counts.any():
         raise ValueError(
             "The vocabulary is empty: the documents hold no words. Check the documents, "
-            "stop_words, and any tokenizer or token_pattern."
+            "stop_words, and any tokenizer or token_pattern. If the words are long numbers or mail "
+            "addresses, pass markup=False."
         )
     low, high = (df if isinstance(df, Integral) else df * n_documents for df in (min_df, max_df))
     limits = {

@@ -11,6 +11,7 @@ from .._core.random import random_bits
 from .._core.runner import Runner, dask_runner, is_dask
 from .._core.threads import spans
 from ..text.stream import offsets_of
+from . import tuning
 
 _ROWS_PER_BLOCK = 1 << 13
 #: Of each label, so many rows are in a sample however rare it is.
@@ -23,6 +24,8 @@ class Sample(NamedTuple):
     rows: np.ndarray
     #: -1 where none is known.
     labels: np.ndarray
+    #: How many rows each stands for.
+    copies: np.ndarray
 
 
 class Blocks:
@@ -56,13 +59,13 @@ class Blocks:
         pairs = zip(self.handles, np.split(labels, starts[1:-1]), strict=True)
         keys = runner.run(partial(_keys, block, part, seed) for block, part in pairs)
         hashes = np.concatenate(runner.fetch(keys))
-        places = _choose(hashes, labels, size)
+        places, copies = _choose(hashes, labels, size)
         order = np.argsort(places)
         wanted = np.split(places[order], np.searchsorted(places[order], starts[1:-1]))
         calls = zip(self.handles, wanted, starts, strict=False)
         taken = runner.run(partial(_take, block, rows - start) for block, rows, start in calls)
         rows = np.concatenate(runner.fetch(taken))[np.argsort(order)]
-        return Sample(rows, labels[places])
+        return Sample(rows, labels[places], copies)
 
 
 def directions(block: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -81,6 +84,11 @@ def best_cosines(block: Any, centres: np.ndarray) -> np.ndarray:
     return np.where(hashes > 0, (units @ centres.T).max(axis=1).clip(-1, 1), np.float32(-1))
 
 
+def are_repeated(copies: np.ndarray, n_rows: int) -> np.ndarray:
+    """Return which rows have so many `copies` that they could be a topic by themselves."""
+    return copies >= max(tuning.LEAST_COPIES, tuning.COPIES_SHARE * n_rows)
+
+
 def _keys(block: Any, labels: np.ndarray, seed: int) -> np.ndarray:
     """Return a random number for each row that its copies share, and 0 for a row of zeros."""
     hashes = directions(block)[1]
@@ -88,16 +96,17 @@ def _keys(block: Any, labels: np.ndarray, seed: int) -> np.ndarray:
     return np.where(hashes > 0, keys | np.uint64(1), np.uint64(0))
 
 
-def _choose(keys: np.ndarray, labels: np.ndarray, size: int) -> np.ndarray:
-    distinct, places = np.unique(keys, return_index=True)
-    places = places[distinct > 0]
+def _choose(keys: np.ndarray, labels: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    distinct, places, copies = np.unique(keys, return_index=True, return_counts=True)
+    places, copies = places[distinct > 0], copies[distinct > 0]
     known = labels[places] >= 0
     kept = np.where(known, np.cumsum(known), np.cumsum(~known)) <= size
     if not kept[known].all():
         by_label = np.argsort(labels[places], kind="stable")
         ordered = labels[places][by_label]
         kept[by_label] |= np.arange(len(places)) < ordered.searchsorted(ordered) + _LEAST_OF_A_LABEL
-    return places[kept]
+    kept |= are_repeated(copies, len(keys))
+    return places[kept], copies[kept]
 
 
 def _take(block: Any, rows: np.ndarray) -> np.ndarray:

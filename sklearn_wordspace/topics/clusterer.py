@@ -17,8 +17,8 @@ from .._core.random import draw_seed
 from .._core.runner import is_dask
 from .._core.threads import serial_blas
 from . import tuning
-from .blocks import Blocks, best_cosines, directions
-from .finding import extend_topics, find_topics
+from .blocks import Blocks, are_repeated, best_cosines, directions
+from .finding import extend_topics, find_topics, swamping_rows
 from .kmeans import Groups, Rows
 from .themes import count_themes, cut_themes, link_topics, ranks
 
@@ -201,7 +201,7 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
     ) -> tuple[np.ndarray, np.ndarray, Groups]:
         """Return the centres, the numbers of the known topics that are first, and the leaves."""
         size = max(tuning.MOST_ROWS, tuning.ROWS_PER_TOPIC * (wanted or 0))
-        units, labels = blocks.sample(known, size, seed)
+        units, labels, copies = blocks.sample(known, size, seed)
         if not len(units):
             raise ValueError(
                 "Every row of X is all zeros, so there is no topic to find. For text, that means "
@@ -223,7 +223,16 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         least = tuning.N_LEAVES if wanted and not len(old) else tuning.N_FINE_LEAVES
         leaves, leaf_of = rows.leaves(max(least, 2 * (wanted or len(old))))
         if not len(old):
-            return find_topics(rows, leaves, wanted, seed), old, leaves
+            centres = find_topics(rows, leaves, wanted, seed)
+            repeated = are_repeated(copies, len(blocks))
+            if repeated.any():
+                scale = (len(blocks) - copies[repeated].sum()) / max(copies[~repeated].sum(), 1)
+                own = swamping_rows(rows, centres, copies * np.where(repeated, 1, scale), repeated)
+                if wanted and 0 < len(own) < wanted:
+                    centres = find_topics(rows, leaves, wanted - len(own), seed)
+                if len(own) < (wanted or MAX_CLUSTERS):
+                    centres = rows.fill(np.r_[units[own], centres], wanted or 0)
+            return centres, old, leaves
         places = np.where(labels >= 0, np.searchsorted(old, labels), -1)
         n_new = wanted and wanted - len(old)
         return extend_topics(rows, leaves, leaf_of, places, n_new), old, leaves

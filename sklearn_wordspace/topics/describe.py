@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import check_integer
+from ..text.cleaning.dropped import dropped_passages
 from ..text.corpus import Corpus
 from ..text.tokenizing.containers import pandas_index, read_chunks
 from ..vectors.neighbours import unit_rows
@@ -151,6 +152,9 @@ def summarize(
         unassigned_positions=tuple(unassigned),
         unassigned_keys=tuple(keys[row] for row in unassigned),
         boilerplate_share=clustered.boilerplate_share,
+        boilerplate=(
+            dropped_passages(documents, clustered.rules) if clustered.rules and n_documents else ()
+        ),
         sample=draw_sample(
             [*groups.values()], clustered.features, documents if n_documents else None, keys
         ),

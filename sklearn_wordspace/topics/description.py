@@ -13,6 +13,7 @@ import numpy as np
 from .._core.extras import import_extra
 from .._core.files import FilePath
 from .._core.readable import excerpt, printable
+from ..text.cleaning.dropped import Dropped
 from .sample import DocumentSample
 
 _LINE_WIDTH = 100
@@ -76,6 +77,9 @@ class ClusterDescription:
         With dates, the labels of the clusters that grew by more than chance, the fastest first.
     boilerplate_share : float or None
         The vectorizer's ``boilerplate_share_``, if the pipeline has one.
+    boilerplate : tuple of named tuples
+        The commonest passages that were dropped from these documents as boilerplate. Each has its
+        ``text`` and the ``share`` of the documents that have it.
     """
 
     clusters: tuple[Cluster, ...]
@@ -89,6 +93,7 @@ class ClusterDescription:
     boilerplate_share: float | None = None
     #: For the report alone.
     sample: DocumentSample | None = field(default=None, compare=False)
+    boilerplate: tuple[Dropped, ...] = ()
 
     def write_html(self, path: FilePath, title: str = "Topics") -> None:
         """Write a report: one web page with the themes, topics, a map, trends and a search box.
@@ -160,7 +165,11 @@ class ClusterDescription:
             *_listing("No topic fits", misfits),
             *_listing("No known word in", self.unknown_keys),
         ]
-        return [lines for lines in (themes, growing, leftovers) if lines]
+        dropped = [
+            f"Boilerplate, dropped from {share:.0%} of the documents: {excerpt(text, 120)}"
+            for text, share in self.boilerplate
+        ]
+        return [lines for lines in (themes, growing, leftovers, dropped) if lines]
 
 
 def word_list(cluster: Cluster) -> str:

@@ -26,6 +26,23 @@ def find_topics(rows: Rows, leaves: Groups, n_topics: int | None, seed: int) -> 
     return rows.fill(rows.improve(groups, seed).centres, len(groups.sizes))
 
 
+def swamping_rows(
+    rows: Rows, centres: np.ndarray, weights: np.ndarray, repeated: np.ndarray
+) -> np.ndarray:
+    """Return which `repeated` rows would be much of a topic that they do not fit.
+
+    Each row stands for `weights` rows.
+    """
+    groups, labels = rows.assign(centres)
+    others = np.bincount(labels, weights * ~repeated, len(centres))
+    units, topics = rows.units[repeated], labels[repeated]
+    rest = groups.sums[topics] - units
+    cosines = np.einsum("ij,ij->i", units, unit_rows(rest))
+    usual = row_norms(rest) / np.maximum(groups.sizes[topics] - 1, 1)
+    much = weights[repeated] >= tuning.SWAMPING * others[topics]
+    return np.flatnonzero(repeated)[much & (cosines <= tuning.MISFIT * usual)]
+
+
 def extend_topics(
     rows: Rows, leaves: Groups, leaf_of: np.ndarray, known: np.ndarray, n_new: int | None
 ) -> np.ndarray:

@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from ..documents.embedded_corpus import EmbeddedCorpus
 from ..text.corpus import Corpus
+from ..text.tokenizing.rules import TextRules
 from .clusterer import NO_TOPIC
 
 
@@ -25,6 +26,8 @@ class Clustered(NamedTuple):
     documents: Any
     #: The share of the training tokens that was dropped as boilerplate, if any was looked for.
     boilerplate_share: float | None = None
+    #: How the documents were tokenized.
+    rules: TextRules | None = None
 
 
 def flat_steps(pipeline: Any) -> list[Any]:
@@ -60,12 +63,13 @@ def fit_clusters(pipeline: Pipeline, documents: list[str], known_labels: Any = N
             f"{clusterer.n_clusters:,} topics. Ask for fewer, or check that this is the text."
         )
     labels = clusterer.fit_predict(features, known_labels=known_labels)
-    return Clustered(embedded, features, labels, documents, _boilerplate_share([vectorizer]))
+    return Clustered(embedded, features, labels, documents, *_cleaning([vectorizer]))
 
 
-def _boilerplate_share(steps: list[Any]) -> float | None:
-    shares = (step.boilerplate_share_ for step in steps if hasattr(step, "boilerplate_share_"))
-    return next(shares, None)
+def _cleaning(steps: list[Any]) -> tuple[float | None, TextRules | None]:
+    """Return the share of boilerplate, and the rules of the first step that tokenizes."""
+    reader = next((step for step in steps if hasattr(step, "text_rules_")), None)
+    return getattr(reader, "boilerplate_share_", None), getattr(reader, "text_rules_", None)
 
 
 def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None) -> Clustered:
@@ -103,4 +107,4 @@ def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None
     if labels.dtype == object:
         missing = [label is None or str(label == label) != "True" for label in labels.tolist()]
         labels = np.where(missing, NO_TOPIC, labels)
-    return Clustered(embedded, np.asarray(data), labels, documents, _boilerplate_share(steps))
+    return Clustered(embedded, np.asarray(data), labels, documents, *_cleaning(steps))

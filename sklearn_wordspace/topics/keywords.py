@@ -36,17 +36,19 @@ class WordFinder:
         self.term_counts, self.words = embedded.term_counts, embedded.vectors.words
         self.known = embedded.has_vector
         batches = embedded.batches
-        self.originals = batches.originals
+        self.originals = np.zeros(len(batches), bool)
+        self.originals[slice(None) if batches.distinct_rows is None else batches.distinct_rows] = (
+            True
+        )
         tally = batches.distinct.tally
-        self.phrasebook = Phrasebook(batches.handles[0], tally.counts, tally.vocabulary)
+        self.phrasebook = Phrasebook(
+            batches.handles[0], tally.counts, tally.vocabulary, embedded.vectors.vocabulary
+        )
         self.lengths = row_norms(embedded.vectors.matrix)
 
     def find(self, members: Sequence[np.ndarray], n_words: int) -> list[Words]:
         """Return those of each group, given its rows. Copies count once."""
-        if self.originals is not None:
-            members = [
-                rows[own] if (own := self.originals[rows]).any() else rows for rows in members
-            ]
+        members = [rows[own] if (own := self.originals[rows]).any() else rows for rows in members]
         found, depth = [], max(_CANDIDATES, 5 * n_words)
         for rows, (candidates, scores) in zip(
             members, distinctive_words(self.term_counts, members), strict=True

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import takewhile
 from operator import eq
 from typing import Any
@@ -38,9 +38,11 @@ def says_something(word: str) -> bool:
 class Phrasebook:
     """Finds the phrases in which words stand."""
 
-    def __init__(self, batch: Batch, counts: np.ndarray, vocabulary: dict[str, int]) -> None:
+    def __init__(
+        self, batch: Batch, counts: np.ndarray, vocabulary: dict[str, int], known: Container[str]
+    ) -> None:
         self.stream, self.words, self.counts = batch.stream, batch.words, counts
-        self.vocabulary = vocabulary
+        self.vocabulary, self.known = vocabulary, known
 
     def keywords(self, rows: np.ndarray, ranked: Sequence[str], limit: int) -> tuple[str, ...]:
         """Return the first of the `ranked` words of some documents, each grown into its phrase."""
@@ -76,7 +78,9 @@ class Phrasebook:
                     grown = [other, *phrase] if offset < 0 else [*phrase, other]
                     chance = len(starts) * np.count_nonzero(tokens == other) / len(tokens)
                     common = count >= max(least, _ABOVE_CHANCE * chance)
-                    if common and other not in phrase and self._spell(grown):
+                    # Names are saved with a model, so they hold only its words.
+                    usable = other not in phrase and self.words[other] in self.known
+                    if common and usable and self._spell(grown):
                         fits = paired or self._can_end(other, count, distinctive)
                         options.append(
                             (fits, count, grown, starts[beside == other] + min(offset, 0))

@@ -28,6 +28,14 @@ TRIAL_ROWS = 5000
 PATIENCE = 4
 LEAST_GAIN = 3e-4
 
+#: A row that comes so often, and is this share of all rows, may get a topic of its own.
+LEAST_COPIES = 10
+COPIES_SHARE = 0.01
+#: It does if its copies are this many for each other row of its topic, and if its cosine with
+#: those rows' centre is below this share of theirs.
+SWAMPING = 0.25
+MISFIT = 0.75
+
 MOST_TOPICS = 300
 #: Smaller topics arise from rare words alone. Few rows may still have up to this many topics.
 LEAST_TOPIC_ROWS = 12

@@ -29,6 +29,7 @@ PARTS = {
     "report": command.report,
     "command": command.csv_to_csv,
     "dirt": dirt.dirty_variants,
+    "forms": dirt.form_letters,
     "cleaning": dirt.cleaning_cost,
     "other-corpora": clustering.other_corpora,
     "departures": clustering.departures,

@@ -38,7 +38,7 @@ def embedder(request):
 
 @pytest.mark.parametrize("window", [5, "document"])
 def test_a_rare_word_moves_towards_its_relative(embedder, window):
-    corpus = CooccurrenceVectorizer(window=window).fit_transform(TEXTS)
+    corpus = CooccurrenceVectorizer(window=window, min_df=1).fit_transform(TEXTS)
     on, off = (clone(embedder).set_params(subwords=s).fit(corpus).vectors_ for s in (True, False))
     assert on.similarity("payments", "payment") > off.similarity("payments", "payment")
 

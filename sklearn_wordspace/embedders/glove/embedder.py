@@ -352,7 +352,7 @@ class GloVeEmbedder(BaseEmbedder):
 
     def _upgrade(self, state: dict[str, Any], version: int) -> None:
         super()._upgrade(state, version)
-        if "vectors_" in state:
+        if version < 2 and "vectors_" in state:
             matrix, state["order_"] = state["vectors_"].matrix, False
             state["word_totals_"] = guess_totals(len(matrix)) * matrix.any(axis=1)
 

@@ -27,7 +27,7 @@ class Passages:
         n_tokens = max(corpus.word_counts.sum(), 1)
         share = min(tuning.MOST_PASSAGES / len(batches), tuning.MOST_PASSAGE_TOKENS / n_tokens)
         call = partial(_sample, vocabulary=corpus.vocabulary, share=share)
-        stream = join_streams(*batches.runner().fetch(batches.run(call, np.arange(len(batches)))))
+        stream = join_streams(*batches.gather(call, batches.numbers))
         #: About how many passages the sample stands for.
         self.n_in_corpus = len(stream.lengths) / min(share, 1)
         self.by_word = stream.word_counts(len(corpus.words)).astype(np.float32)
@@ -104,4 +104,4 @@ def _sample(
     document = np.searchsorted(known.offsets, passages.offsets[:-1], "right") - 1
     within = passages.offsets[:-1] - known.offsets[document]
     # Multiples of an irrational number spread evenly, whatever the order of the documents.
-    return passages.select((numbers[document] * 0.6180339887 + within * 0.4142135624) % 1 < share)
+    return passages.take((numbers[document] * 0.6180339887 + within * 0.4142135624) % 1 < share)

@@ -319,7 +319,7 @@ class RandomIndexingEmbedder(BaseEmbedder):
 
     def _upgrade(self, state: dict[str, Any], version: int) -> None:
         super()._upgrade(state, version)
-        if "seed_" in state:
+        if version < 2 and "seed_" in state:
             mode, base, entries = (
                 state.pop("normalize_", None),
                 state.pop("_fitted"),

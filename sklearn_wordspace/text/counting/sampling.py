@@ -17,8 +17,7 @@ LEAST_THRESHOLD = 2e-5
 class Sampling(NamedTuple):
     """A random view of a corpus.
 
-    What happens to a document depends only on the seed and its position in the whole corpus, never
-    on how the corpus was split.
+    What happens to a document depends only on the seed and its key, never on how the corpus was split.
     """
 
     #: The chance that a token of each word is kept.
@@ -41,12 +40,12 @@ def keep_probability(counts: np.ndarray, threshold: float | None) -> np.ndarray:
     return np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
 
 
-def sample_stream(stream: TokenStream, first_document: int, sampling: Sampling) -> TokenStream:
-    """Return the view of some documents, the first of which is number `first_document`."""
+def sample_stream(stream: TokenStream, keys: np.ndarray, sampling: Sampling) -> TokenStream:
+    """Return the view of some documents, given their `keys`."""
     if not sampling.shuffle and (sampling.keep == 1).all():
         return stream
     ids, offsets = np.empty_like(stream.ids), np.zeros_like(stream.offsets)
-    _sample(*stream, first_document, sampling.keep.copy(), *sampling[1:], ids, offsets)
+    _sample(*stream, keys.copy(), sampling.keep.copy(), *sampling[1:], ids, offsets)
     return TokenStream(ids[: offsets[-1]], offsets)
 
 
@@ -54,7 +53,7 @@ def sample_stream(stream: TokenStream, first_document: int, sampling: Sampling) 
 def _sample(
     ids: np.ndarray,
     offsets: np.ndarray,
-    first_document: int,
+    keys: np.ndarray,
     keep: np.ndarray,
     shuffle: bool,
     seed: int,
@@ -63,7 +62,7 @@ def _sample(
 ) -> None:
     size = 0
     for document in range(len(offsets) - 1):
-        own_seed = np.int64(random_bits(seed, first_document + document))
+        own_seed = np.int64(random_bits(seed, keys[document]))
         start, first_kept = offsets[document], size
         for position in range(offsets[document + 1] - start):
             word = np.uint32(ids[np.uint64(start + position)])

@@ -10,6 +10,7 @@ from scipy import sparse
 from ..._core.runner import Handle, Runner
 from ..batches import Batches
 from ..stream import Batch, TokenStream, join_streams, offsets_of
+from ..tokenizing.fingerprints import fingerprints
 from ..window import Window
 from .context_counts import ContextCounts
 from .counters import StoredCounter, WindowCounter, check_cells_fit, estimate_cells
@@ -23,18 +24,22 @@ SHARD_TOKENS = 1 << 25
 def sample_batches(
     runner: Runner, batches: Batches, vocabulary: dict[str, int], sampling: Sampling, first: int
 ) -> list[Handle[TokenStream]]:
-    """Return each batch's known tokens in a random view; its first document is number `first`."""
+    """Return each batch's known tokens in a random view; its numbers count from `first`."""
+    keys = first + batches.numbers
+    if sampling.shuffle:  # Then a document's draws stay the same in any order and any batch.
+        found = batches.coded.gather(partial(fingerprints, sketched=False))
+        keys = (np.concatenate([one.exact for one in found]) >> np.uint64(2)).astype(np.int64)
     vocabulary, sampling = runner.share(vocabulary), runner.share(sampling)
     return runner.run(
-        partial(_sample_batch, batch, first + start, vocabulary, sampling)
-        for batch, start in zip(batches.handles, batches.starts, strict=True)
+        partial(_sample_batch, batch, own, vocabulary, sampling)
+        for batch, own in zip(batches.handles, batches.cut(keys), strict=True)
     )
 
 
 def _sample_batch(
-    batch: Batch, start: int, vocabulary: dict[str, int], sampling: Sampling
+    batch: Batch, keys: np.ndarray, vocabulary: dict[str, int], sampling: Sampling
 ) -> TokenStream:
-    return sample_stream(batch.known(vocabulary), start, sampling)
+    return sample_stream(batch.known(vocabulary), keys, sampling)
 
 
 def count_windows(
@@ -72,13 +77,15 @@ def count_documents(
     """Prepare to count words × documents in the streams of `batches`."""
     shape = (n_words, len(batches))
     counters = runner.run(
-        partial(_index_documents, stream, start, shape)
-        for stream, start in zip(streams, batches.starts, strict=True)
+        partial(_index_documents, stream, numbers, shape)
+        for stream, numbers in zip(streams, batches.cut(batches.numbers), strict=True)
     )
     return ContextCounts(runner, counters, shape, sum(batches.token_totals))
 
 
-def _index_documents(stream: TokenStream, start: int, shape: tuple[int, int]) -> StoredCounter:
+def _index_documents(
+    stream: TokenStream, numbers: np.ndarray, shape: tuple[int, int]
+) -> StoredCounter:
     own = stream.word_counts(shape[0])
-    cells = (own.data.astype(np.float64), own.indices.astype(np.int64) + start, own.indptr)
+    cells = (own.data.astype(np.float64), numbers[own.indices], own.indptr)
     return StoredCounter(sparse.csr_matrix(cells, shape))

@@ -1,16 +1,22 @@
 """Reading whatever holds the user's documents, once, in order and in chunks."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import islice
 from os import PathLike
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from .scanner import count_words
+
 #: Characters or tokens in a chunk: enough to hide Python's overhead, few enough to share out.
 CHUNK_SIZE = 1 << 21
 #: Positions inside a chunk are 32-bit, and a character takes up to four bytes.
 MAX_DOCUMENT_LENGTH = 1_000_000_000
+#: A token may be a phrase, but one of so many words is a text.
+_WORDS_IN_A_TEXT = 4
 
 _EXPECTED = "X must be an ordered collection of documents, each a string or a list of tokens"
 
@@ -77,6 +83,21 @@ def _checked(document: Any, position: int) -> Any:
         "of tokens. Drop missing documents (None, NaN), or replace them with '', for example "
         "with fillna('')."
     )
+
+
+def refuse_rows(documents: list[Any]) -> None:
+    """Refuse lists that are the rows of a table: all as long, with different texts in one place."""
+    rows = documents[:1000]
+    if len(rows) < 3 or len(set(map(len, rows))) > 1:
+        return
+    for column in islice(zip(*rows, strict=True), 100):
+        texts = [cell[:200] for cell in column if isinstance(cell, str) and cell]
+        if 2 * len(set(texts)) > len(texts) and median(map(count_words, texts)) >= _WORDS_IN_A_TEXT:
+            raise ValueError(
+                f"{_EXPECTED}, but these lists look like the rows of a table: {texts[0]!r:.60} "
+                "would be one token. Join each row's cells, as with map(' '.join, rows). If it "
+                "is meant as a token, write its spaces as underscores."
+            )
 
 
 def read_chunks(X: Any) -> Iterator[Chunk]:

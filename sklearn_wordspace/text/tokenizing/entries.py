@@ -22,7 +22,7 @@ def spell_entries(
 
     linked = not (rules["tokenizer"] or rules["token_pattern"])
     texts = [f"http://{entry}" if linked and is_host(entry) else entry for entry in entries]
-    (ids, offsets), words, _ = cut(texts, rules)
+    (ids, offsets), words, _ = cut(texts, rules | {"markup": None})
     bounds = zip(offsets.tolist(), offsets[1:].tolist(), strict=False)
     return [words[ids[start]] if end - start == 1 else None for start, end in bounds]
 

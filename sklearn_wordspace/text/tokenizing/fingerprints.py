@@ -63,22 +63,25 @@ def coded(batch: Batch) -> Coded:
     return Coded(batch.stream, word_codes(batch.words))
 
 
-def document_hashes(batch: Coded) -> np.ndarray:
-    """Return a hash of each document, for which the numbers in a longer one make no difference."""
-    return _fingerprints(batch, 0)[0]
+class Fingerprints(NamedTuple):
+    """What tells documents apart, with a row for each."""
+
+    #: A hash of all its tokens, and 0 if it has none.
+    exact: np.ndarray
+    #: A hash for which the numbers in a longer document make no difference.
+    loose: np.ndarray
+    #: Values that are mostly equal for documents that are mostly equal.
+    sketches: np.ndarray
 
 
-def document_sketches(batch: Coded) -> np.ndarray:
-    """Return a row for each document, mostly equal for documents that are mostly equal."""
-    return _fingerprints(batch, SKETCH_SIZE)[1]
-
-
-def _fingerprints(batch: Coded, size: int) -> tuple[np.ndarray, np.ndarray]:
-    hashes = np.empty(len(batch.stream.offsets) - 1, np.uint64)
-    sketches = np.empty((len(hashes), size), np.uint16)
-    least = np.empty(size, np.uint32)
-    _hash_documents(*batch.stream, batch.codes, _SALTS, least, hashes, sketches)
-    return hashes, sketches
+def fingerprints(batch: Coded, sketched: bool) -> Fingerprints:
+    """Return the documents' hashes, and their sketches if they are to be `sketched`."""
+    n_documents, size = len(batch.stream.offsets) - 1, SKETCH_SIZE * sketched
+    found = Fingerprints(
+        *np.empty((2, n_documents), np.uint64), np.empty((n_documents, size), np.uint16)
+    )
+    _hash_documents(*batch.stream, batch.codes, _SALTS, np.empty(size, np.uint32), *found)
+    return found
 
 
 @helper
@@ -111,6 +114,7 @@ def _hash_documents(
     codes: np.ndarray,
     salts: np.ndarray,
     least: np.ndarray,
+    exact_hashes: np.ndarray,
     hashes: np.ndarray,
     sketches: np.ndarray,
 ) -> None:
@@ -136,6 +140,7 @@ def _hash_documents(
             for k in range(len(least)):
                 least[k] = min(least[k], np.uint32(triple * salts[k]))
         prose = n_words >= _LEAST_WORDS and 2 * n_words > length
+        exact_hashes[document] = random_bits(exact, 0) if length else np.uint64(0)
         hashes[document] = random_bits(loose if prose else exact, 0)
         for k in range(len(least)):
             bits = random_bits(np.uint64(least[k]) if prose else exact, k)

@@ -5,6 +5,8 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
+from .markup import Markup
+
 
 class TokenRule(TypedDict):
     """What a release decides about tokens. A model keeps the rule that it was fitted with."""
@@ -99,8 +101,12 @@ class TextRules(TypedDict):
     preprocessor: Callable[[str], str] | None
     tokenizer: Callable[[str], Iterable[str]] | None
     token_pattern: str | None
+    #: What is taken out of text before it is cut, if anything is.
+    markup: Markup | None
     #: Whether a token that has no vector may take that of a word in another letter case.
     ignore_case: bool
+    #: A document without a known word has a vector only if one of its words is so like a known one.
+    least_likeness: float
     #: As they were given, for token lists, and as text spells them.
     stop_words: set[str]
     spelled_stop_words: set[str]
@@ -130,7 +136,9 @@ def rules_for(words: Iterable[str]) -> TextRules:
         preprocessor=None,
         tokenizer=None,
         token_pattern=None,
+        markup=None,
         ignore_case=True,
+        least_likeness=0.0,
         stop_words=set(),
         spelled_stop_words=set(),
         copies=None,

@@ -8,12 +8,14 @@ Tokens come out as the text has them, but for ASCII's capitals, and are spelled 
 import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ..._core.jit import helper, kernel, rarely
 from ..stream import offsets_of
+from .markup import Markup, blank_markup, decode_entities
 from .numbering import PADDING, Numbered, number_spans
 from .rules import TokenRule
 
@@ -62,6 +64,12 @@ def is_unspaced(word: str) -> bool:
     return bool(_UNSPACED.match(word))
 
 
+def count_words(text: str) -> float:
+    """Return about how many words `text` has. Two characters without spaces count as one."""
+    pieces = text.split()
+    return sum(len(piece) / 2 if is_unspaced(piece[len(piece) // 2]) else 1 for piece in pieces)
+
+
 @cache
 def _character_kinds(ascii_only: bool, ignored: str, inside: str, symbols: bool) -> np.ndarray:
     """Return each code point's kind, by this Python's Unicode database."""
@@ -88,13 +96,26 @@ def _character_kinds(ascii_only: bool, ignored: str, inside: str, symbols: bool)
     return kinds
 
 
-def scan(documents: list[str], lowercase: bool, rule: TokenRule) -> Numbered:
-    """Tokenize `documents`."""
+def encode(documents: list[str], markup: Markup | None) -> tuple[bytes, np.ndarray]:
+    """Return `documents` as padded UTF-8 in which a space ends each, and where each starts."""
+    documents = decode_entities(documents) if markup else documents
     encoded = [text.encode("utf-8", "surrogatepass") for text in documents]
     bounds = offsets_of([len(document) + 1 for document in encoded])
-    # A space ends each document.
     joined = b" ".join([*encoded, PADDING])
-    del encoded
+    return blank_markup(joined, bounds, markup) if markup else joined, bounds
+
+
+def without_markup(documents: list[str], markup: Markup) -> list[str]:
+    """Return `documents` with spaces in place of their markup."""
+    joined, bounds = encode(documents, markup)
+    return [
+        joined[a : b - 1].decode("utf-8", "surrogatepass") for a, b in pairwise(bounds.tolist())
+    ]
+
+
+def scan(documents: list[str], lowercase: bool, rule: TokenRule, markup: Markup | None) -> Numbered:
+    """Tokenize `documents`."""
+    joined, bounds = encode(documents, markup)
     joined = joined.lower() if lowercase else joined
     text = np.frombuffer(joined, np.uint8)
     spans = np.empty((len(text) // 2, 2), np.uint32)

@@ -13,11 +13,11 @@ from ..._core.runner import progress
 from ..._core.threads import thread_map
 from ..stream import Batch, join_batches
 from .boilerplate import drop_boilerplate
-from .containers import Chunk, read_chunks
+from .containers import Chunk, read_chunks, refuse_rows
 from .numbering import Numbered, join_numbered, number_lists
 from .phrases import join_phrases
 from .rules import TextRules
-from .scanner import scan
+from .scanner import scan, without_markup
 from .spelling import spelling, spelling_of
 
 _SPELLINGS_PER_JOIN = 1 << 24
@@ -87,6 +87,8 @@ def _cut_chunk(rules: TextRules, chunk: Chunk) -> tuple[bool, Numbered]:
     """Return whether the documents are token lists, and their tokens."""
     if isinstance(chunk.documents[0], str):
         return False, _cut_text(rules, chunk)
+    if not chunk.start:
+        refuse_rows(chunk.documents)
     return True, _number_tokens(chunk.documents, chunk.start)
 
 
@@ -106,7 +108,8 @@ def _cut_text(rules: TextRules, chunk: Chunk) -> Numbered:
         if rule["whole_text"]:
             speller = spelling(lowercase, None, rule)
             texts = [text if text.isascii() else speller(text) for text in texts]
-        return scan(texts, lowercase, rule)
+        return scan(texts, lowercase, rule, rules["markup"])
+    texts = without_markup(texts, rules["markup"]) if rules["markup"] else texts
     documents = [split(text.lower() if lowercase else text) for text in texts]
     if any(isinstance(tokens, str) or not isinstance(tokens, Iterable) for tokens in documents):
         raise TypeError("tokenizer must return a list of strings for each document.")

@@ -1,0 +1,1 @@
+"""Learning from a whole corpus what is no part of its subjects."""
