@@ -48,7 +48,10 @@ def test_the_reference_has_every_public_name():
         "topics.tuning",
         "topics.naming",
         "topics.trends",
-        "text.tokenizing.boilerplate",
+        "text.cleaning.private_words",
+        "text.cleaning.shared_runs",
+        "text.cleaning.templates",
+        "text.vectorizer",
     ],
 )
 def test_the_formulas_give_every_tuned_constant(module):

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
@@ -24,6 +25,8 @@ _CHUNK_BYTES = 1 << 16
 
 #: The unfinished files of `writing`, for a signal handler to remove.
 drafts: set[Path] = set()
+#: Inside `all_or_none`, each complete draft with the file that it is to replace.
+_finished: ContextVar[list[tuple[Path, Path]]] = ContextVar("finished")
 
 
 class EncodingError(ValueError):
@@ -193,7 +196,47 @@ def writing(path: FilePath) -> Iterator[BinaryIO]:
                 yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+    except BaseException:
+        _discard(draft)
+        raise
+    with all_or_none():
+        _finished.get().append((draft, target))
+
+
+@contextmanager
+def all_or_none() -> Iterator[None]:
+    """Hold back the files that are written inside, and then put all of them in place, or none."""
+    if _finished.get(None) is not None:
+        yield
+        return
+    finished: list[tuple[Path, Path]] = []
+    token = _finished.set(finished)
+    try:
+        yield
+        _replace_all(finished)
     finally:
-        draft.unlink(missing_ok=True)
-        drafts.discard(draft)
+        _finished.reset(token)
+        for draft, _ in finished:
+            _discard(draft)
+
+
+def _replace_all(finished: list[tuple[Path, Path]]) -> None:
+    """A file that another program has open may refuse, so each step but the last can be undone."""
+    with ExitStack() as undo:
+        for draft, target in finished[:-1]:
+            if target.exists():
+                os.replace(target, old := draft.with_suffix(".old"))
+                undo.callback(os.replace, old, target)
+            else:
+                undo.callback(target.unlink, missing_ok=True)
+            os.replace(draft, target)
+        for draft, target in finished[-1:]:
+            os.replace(draft, target)
+        undo.pop_all()
+    for draft, _ in finished:
+        draft.with_suffix(".old").unlink(missing_ok=True)
+
+
+def _discard(draft: Path) -> None:
+    draft.unlink(missing_ok=True)
+    drafts.discard(draft)

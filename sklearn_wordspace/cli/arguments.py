@@ -43,7 +43,10 @@ def make_parser() -> ArgumentParser:
         metavar="N",
         help="how many topics (default: auto, which chooses)",
     )
-    add("--known-column", metavar="NAME", help="the column that names the topics of some rows")
+    _add_column(add, "known", "the column that names the topics of some rows")
+    keep = {"action": "store_const", "const": False}
+    add("--keep-boilerplate", dest="boilerplate", help="do not drop footers and banners", **keep)
+    add("--keep-markup", dest="markup", help="do not drop tags, addresses and identifiers", **keep)
     add("--save", metavar="FILE", help="write the model here, for predict")
     _add_training(add)
 
@@ -87,13 +90,13 @@ def _add_corpus(add: Callable[..., Any]) -> None:
     add(
         "input",
         metavar="INPUT",
-        help="a table (CSV, TSV, JSON Lines, xlsx or Parquet) or a text file with a document on "
+        help="a table (CSV, TSV, JSON, a workbook or Parquet) or a text file with a document on "
         "each line, plain or compressed; a folder with a document in each file; or - for "
         "standard input",
     )
-    add("--text-column", metavar="NAME", help="default: the one that plainly holds the text")
+    _add_column(add, "text", "repeat it to join several (default: the one that plainly holds text)")
     add("--input-format", choices=INPUT_FORMATS, help="default: by the suffix and the contents")
-    add("--sheet", metavar="NAME", help="of an xlsx file (default: the one with the columns)")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the one with the columns)")
     _add_encoding(add, "--encoding", "the input")
 
 
@@ -105,8 +108,15 @@ def _add_results(add: Callable[..., Any]) -> None:
         help="write the table with its topics, or the labels, here, and describe the topics",
     )
     _add_report(add)
-    add("--date-column", metavar="NAME", help="the column of dates, for trends")
+    _add_column(add, "date", "the column of dates, for trends")
     add("--date-order", choices=ORDERS, help="for dates such as 01/02/2024")
+    add(
+        "--date-format", metavar="FORMAT", help="for dates that are not understood, as in %%y%%m%%d"
+    )
+
+
+def _add_column(add: Callable[..., Any], role: str, summary: str) -> None:
+    add(f"--{role}-column", action="append", metavar="NAME", help=summary)
 
 
 def _add_report(add: Callable[..., Any]) -> None:

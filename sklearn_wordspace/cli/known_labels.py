@@ -16,6 +16,9 @@ def number_labels(cells: Sequence[Any], texts: Sequence[str]) -> tuple[np.ndarra
     Labels that are all whole numbers are the topics' numbers instead, and name nothing.
     """
     labels = [_label(cell) if text.strip() else "" for cell, text in zip(cells, texts, strict=True)]
+    words = {label for label in set(labels) if label and not label.isdecimal()}
+    if words < set(labels) - {""} and all(map(is_missing, words)):  # R writes NA among numbers.
+        labels = ["" if label in words else label for label in labels]
     spellings, sizes = Counter(filter(None, labels)), Counter[str]()
     names: dict[str, str] = {}
     for label, count in spellings.most_common():
@@ -35,7 +38,7 @@ def number_labels(cells: Sequence[Any], texts: Sequence[str]) -> tuple[np.ndarra
 
 
 def _label(cell: Any) -> str:
-    text = "" if is_missing(cell) else " ".join(str(cell).split())
+    text = "" if is_missing(cell, among_names=True) else " ".join(str(cell).split())
     # pandas writes whole numbers as 3.0 in a column that has gaps.
     text = text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdecimal() else text
     return "" if text == str(NO_TOPIC) else text

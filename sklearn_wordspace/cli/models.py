@@ -14,11 +14,14 @@ from .messages import listing
 _KIND = "a model from wordspace cluster --save"
 
 
-def save_model(model: Pipeline, names: dict[int, str], column: str | None, path: str) -> None:
-    """Write a pipeline, with the `names` of its topics and of the `column` that it learned from."""
+def save_model(model: Pipeline, names: dict[int, str], columns: Any, path: str) -> None:
+    """Write a pipeline, with the `names` of its topics and the `columns` that it learned from."""
     import skops.io  # Slow to import, and needed only here.
 
-    model.topic_names_, model.text_column_ = names, column
+    model.topic_names_, model.text_column_ = (
+        names,
+        columns[0] if len(columns) == 1 else list(columns) or None,
+    )
     _quiet(model)
     with writing(path) as file:
         file.write(skops.io.dumps(model))

@@ -18,7 +18,10 @@ EMBEDDERS = {"glove": GloVeEmbedder, "random-indexing": RandomIndexingEmbedder, 
 def source_of(args: Namespace, keep: bool = True) -> Source:
     """Return the input of a command."""
     named = {role: getattr(args, f"{role}_column", None) for role in COLUMN_ROLES}
-    columns = {role: name for role, name in named.items() if name is not None}
+    columns = {role: names for role, names in named.items() if names is not None}
+    for role in set(columns) - {"text"}:
+        if len(columns[role]) > 1:
+            raise ValueError(f"--{role}-column is given more than once. Name one column.")
     return Source(args.input, args.encoding, args.input_format, columns, args.sheet, keep)
 
 
@@ -32,7 +35,7 @@ def with_options(model: Pipeline, args: Namespace) -> Pipeline:
 
     if not isinstance(model[1], kind := EMBEDDERS[args.embedder]):
         model.steps[1] = (kind.__name__.lower(), kind(subwords=model[1].subwords))
-    model[0].set_params(**given("window", "min_count", "phrases"))
+    model[0].set_params(**given("window", "min_count", "phrases", "boilerplate", "markup"))
     model[1].set_params(**given("n_components", "subwords", "random_state"))
     if getattr(args, "segmented", False):
         model[0].set_params(token_pattern=r"\S+")

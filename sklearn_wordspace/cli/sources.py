@@ -14,14 +14,8 @@ from typing import Any
 from .._core.files import Contents, EncodingError, reading
 from .messages import listing, tell
 from .tables.columns import find_column, find_text
-from .tables.formats import (
-    BINARY_FORMATS,
-    LINES,
-    find_format,
-    looks_like_table,
-    named_format,
-    open_table,
-)
+from .tables.formats import LINES, find_format, looks_like_table, open_table, table_suffix
+from .tables.parquet import Parquet, are_parts, join_parts
 from .tables.table import Request, Table, is_blank
 from .text_files import TextFile
 
@@ -44,25 +38,26 @@ class Source:
         path: str,
         encoding: str,
         format: str | None = None,
-        columns: Mapping[str, str] | None = None,
+        columns: Mapping[str, Sequence[str]] | None = None,
         sheet: str | None = None,
         keep: bool = True,
     ) -> None:
         self.path, self.format, self._columns = path, format, columns or {}
         self._format_given = format is not None
-        self._request = Request(encoding, list(self._columns.values()), sheet, keep)
+        self._request = Request(encoding, list(chain(*self._columns.values())), sheet, keep)
         self.name = "standard input" if path == STDIN else path
         self.title = self.name if path == STDIN else Path(path).resolve().name
         if path == STDIN and sys.stdin is None:
             raise ValueError("Standard input is closed. Name a file or a folder.")
-        #: The relative paths of a folder's files, and None for any other source.
-        self.files = _visible_files(path) if path != STDIN and os.path.isdir(path) else None
+        self._inside = _visible_files(path) if path != STDIN and os.path.isdir(path) else None
+        #: The relative paths of a folder's documents, and None for any other source.
+        self.files = None if are_parts(self._inside or ()) else self._inside
         if self._columns and (self.files is not None or format == LINES):
             option = f"--{next(iter(self._columns))}-column"
             raise ValueError(f"{option} needs a table, but {self.name} is not read as one.")
         self.table: Table | None = None
-        #: The column of text: after reading, the one read; before, one to prefer.
-        self.text_column: str | None = None
+        #: The columns of text: after reading, those read; before, those to prefer.
+        self.text_columns: Sequence[str] = ()
         #: The number of each document's line or row.
         self.numbers: list[int] = []
         self.cells: dict[str, list[Any]] = {role: [] for role in self._columns if role != "text"}
@@ -77,12 +72,12 @@ class Source:
 
     def holds(self, path: Path) -> bool:
         """Tell whether writing `path` would change this input."""
-        if self.files is not None and path.resolve().is_relative_to(Path(self.path).resolve()):
+        if self._inside is not None and path.resolve().is_relative_to(Path(self.path).resolve()):
             return True
         if not path.exists():
             return False
-        if self.files is not None:
-            return any(path.samefile(Path(self.path, name)) for name in self.files)
+        if self._inside is not None:
+            return any(path.samefile(Path(self.path, name)) for name in self._inside)
         try:
             own = os.stat(sys.stdin.fileno() if self.path == STDIN else self.path)
         except io.UnsupportedOperation:
@@ -91,14 +86,14 @@ class Source:
 
     def check_output(self, path: str | None) -> None:
         """Refuse a place that does not suit the table that was read."""
-        if path is None and self.format in BINARY_FORMATS:
-            raise ValueError(f"A table in the format {self.format} needs a file. Give -o FILE.")
-        named, own = path and named_format(path), self.format if self.table else "txt"
-        # A label on each line is a table of one column, and many a .csv has tabs.
-        if named and named != own and not {named, own} <= {"csv", "tsv", "txt"}:
+        if path is None and self.table and not self.table.is_text:
+            raise ValueError(f"A {self.table.suffixes[0]} table needs a file. Give -o FILE.")
+        # A label on each line is a table of one column.
+        suffixes = self.table.suffixes if self.table else ("txt", "csv", "tsv", "tab")
+        if (suffix := path and table_suffix(path)) and suffix not in suffixes:
             raise ValueError(
-                f"Cannot write {path}: the result has the format of the input. End the name in "
-                f".{own}."
+                f"Cannot write {path}: the result has the format of the input, or the nearest that "
+                f"can be written. End the name in .{suffixes[0]}."
             )
 
     def keys(self) -> Sequence[str]:
@@ -111,6 +106,10 @@ class Source:
             with _opened(os.path.join(self.path, name), name) as contents:
                 yield "\n".join(line.rstrip("\r\n") for line in TextFile(contents, encoding))
         if self.files is not None:
+            return
+        if self._inside:
+            self.table = Parquet(join_parts(self.path, self._inside))
+            yield from self._rows(self.table)
             return
         with _opened(sys.stdin.buffer if self.path == STDIN else self.path, self.name) as contents:
             self.format = self.format or find_format(contents, self.path, self._request)
@@ -129,19 +128,25 @@ class Source:
 
     def _rows(self, table: Table) -> Iterator[str]:
         places = {
-            role: find_column(table, name, f"--{role}-column")
-            for role, name in self._columns.items()
+            role: [find_column(table, name, f"--{role}-column") for name in names]
+            for role, names in self._columns.items()
         }
-        others = [places[role] for role in self.cells]
-        text = places["text"] if "text" in places else find_text(table, others, self.text_column)
-        self.text_column = table.names[text]
-        kept = list(enumerate(self.cells.values(), 1))
-        for number, cells in table.read([text, *others]):
+        others = [places[role][0] for role in self.cells]
+        texts = list(
+            dict.fromkeys(places.get("text") or find_text(table, others, self.text_columns))
+        )
+        self.text_columns = [table.names[place] for place in texts]
+        kept = list(enumerate(self.cells.values(), len(texts)))
+        for number, cells in table.read([*texts, *others]):
             if self._request.keep:
                 self.numbers.append(number)
                 for place, column in kept:
                     column.append(cells[place])
-            yield cells[0] if isinstance(cells[0], str) else _as_text(cells[0], table, number)
+            if len(texts) == 1 and isinstance(cells[0], str):
+                yield cells[0]
+            else:
+                parts = (_as_text(cell, table, number) for cell in cells[: len(texts)])
+                yield "\n".join(filter(None, parts))
 
 
 class _Numbered(Sequence[str]):

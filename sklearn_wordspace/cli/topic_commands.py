@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.files import writing
+from .._core.files import all_or_none, writing
 from ..topics.clusterer import NO_TOPIC
 from ..topics.describe import summarize
 from ..topics.description import ClusterDescription
@@ -21,7 +21,7 @@ from .options import source_of, topic_model
 from .output import cell, check_outputs
 from .sources import Source
 from .tables.columns import new_names
-from .tables.dates import read_dates
+from .tables.dates import Reading, read_dates
 
 
 def cluster(args: Namespace) -> None:
@@ -50,9 +50,10 @@ def cluster(args: Namespace) -> None:
         return
     description = _describe(source, clustered, model[-1], dates, names)
     names = _names(description) | (names or {})
-    _write_results(source, clustered.labels, names, {}, description, args)
-    if args.save is not None:
-        save_model(model, names, source.text_column, args.save)
+    with all_or_none():
+        if args.save is not None:
+            save_model(model, names, source.text_columns, args.save)
+        _write_results(source, clustered.labels, names, {}, description, args)
     if args.output is not None:
         print(description)
 
@@ -65,7 +66,8 @@ def predict(args: Namespace) -> None:
         lambda path: source.holds(path) or (path.exists() and path.samefile(saved)),
     )
     model = load_model(args.model)
-    source.text_column = getattr(model, "text_column_", None)
+    learned_from = getattr(model, "text_column_", None) or []
+    source.text_columns = [learned_from] if isinstance(learned_from, str) else learned_from
     documents, dates = _read(source, args)
     clustered, clusterer = read_clusters(model, documents), flat_steps(model)[-1]
     # KMeans gives a topic to anything.
@@ -77,7 +79,9 @@ def predict(args: Namespace) -> None:
             tell("The model has no topic_names_, so the names come from this input.")
             names = _names(description)
     novelty = score_novelty(clustered.embedded, clustered.features, clusterer)
-    _write_results(source, labels, names, {"novelty": novelty.round(3).tolist()}, description, args)
+    with all_or_none():
+        more = {"novelty": novelty.astype(float).round(3).tolist()}
+        _write_results(source, labels, names, more, description, args)
     if args.output is not None:
         print(description)
 
@@ -87,9 +91,8 @@ def _read(source: Source, args: Namespace) -> tuple[list[str], np.ndarray | None
     source.check_output(args.output)
     if source.table is None or "date" not in source.cells:
         return documents, None
-    return documents, read_dates(
-        source.cells["date"], source.numbers, source.table.unit, args.date_order
-    )
+    reading = Reading(args.date_order, args.date_format, source.table.first_day)
+    return documents, read_dates(source.cells["date"], source.numbers, source.table.unit, reading)
 
 
 def _describe(
@@ -110,6 +113,8 @@ def _write_results(
     description: ClusterDescription | None,
     args: Namespace,
 ) -> None:
+    if description and args.report is not None:
+        description.write_html(args.report, f"Topics in {source.title}")
     if source.table is None:
         _write_labels(source, labels, args.output)
     else:
@@ -118,8 +123,6 @@ def _write_results(
         added = dict(zip(new_names(source.table, added), added.values(), strict=True))
         with writing(args.output) if args.output else nullcontext(sys.stdout.buffer) as file:
             source.table.write(file, added)
-    if description and args.report is not None:
-        description.write_html(args.report, f"Topics in {source.title}")
 
 
 def _write_labels(source: Source, labels: np.ndarray, path: str | None) -> None:

@@ -61,7 +61,8 @@ class CooccurrenceVectorizer(TextStep):
     min_df, max_df : int or float, default="auto" and 1.0
         Drop words that are in fewer, or more, documents than this number (int) or share (float).
         ``"auto"`` is 3 for ``window="document"`` from 50 documents on, so that a topic model holds
-        no word that only one or two people wrote, but at most a given `min_count`. Otherwise it is 1.
+        no word that only one or two people wrote, but at most a given `min_count`. Otherwise it
+        is 1.
     max_features : int, default=None
         Keep only this many of the most frequent words.
     stop_words : "english" or collection of str, default=None

@@ -2,7 +2,24 @@ import re
 
 import pytest
 
+from sklearn_wordspace import topic_pipeline
 from sklearn_wordspace.cli.main import main
+from tests.samples import topical_documents
+
+TEXTS = [text.replace(" ", ", é\n", 1) for text in topical_documents(60, length=20)[0]]
+TEXTS[7] = ""
+HEADER = ["id", "opened", "body"]
+ROWS = [[f"{n:05}", f"2024-03-{n % 28 + 1:02}", text] for n, text in enumerate(TEXTS)]
+
+
+@pytest.fixture
+def in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def topics():
+    return topic_pipeline(3, random_state=0).fit_predict(TEXTS).tolist()
 
 
 @pytest.fixture

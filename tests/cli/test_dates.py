@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklearn_wordspace.cli.tables.dates import read_dates
+from sklearn_wordspace.cli.tables.dates import Reading, read_dates
 
 MOMENT = datetime(2024, 3, 15, 14, 30)
 
 
-def read(values, order=None):
-    return read_dates(values, range(2, len(values) + 2), "row", order).tolist()
+def read(values, *said):
+    return read_dates(values, range(2, len(values) + 2), "row", Reading(*said)).tolist()
 
 
 @given(
@@ -30,6 +30,10 @@ def read(values, order=None):
             "%B %d, %Y at %I:%M%p",
             "%a, %d %b %Y %H:%M:%S -0700",
             "%Y年%m月%d日 %H:%M",
+            "%d-%m-%Y %H.%M",
+            "%d/%b/%Y %I:%M %p GMT+1",
+            "%a, %d %b %Y %H:%M:%S -0700 (PDT)",
+            "%a %b %d %Y %H:%M:%S GMT+0100 (Central European Standard Time)",
         ]
     ),
 )
@@ -45,6 +49,50 @@ def test_numbers_that_stand_for_dates(value):
     assert read([value, "", None, np.nan, "N/A"]) == [datetime(2024, 3, 15), *[None] * 4]
 
 
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["3. Januar 2024", "3 janvier 2024", "٠٣ يناير ٢٠٢٤"], [(2024, 1, 3)] * 3),
+        (
+            ["2024년 1월 3일 오후 2:30", "2024년 1월 3일 오전 12:30"],
+            [(2024, 1, 3, 14, 30), (2024, 1, 3, 0, 30)],
+        ),
+        (
+            ["13/1/2024 2:30 p. m.", "13/1/2024 12:30 p.\xa0m."],
+            [(2024, 1, 13, 14, 30), (2024, 1, 13, 12, 30)],
+        ),
+        (
+            ["2024.01", "2024.12", 2024.1, 2024.0],
+            [(2024, 1, 1), (2024, 12, 1), (2024, 10, 1), (2024, 1, 1)],
+        ),
+        (["3 listopada 2024", "3 siječnja 2024"], [(2024, 10, 3), (2024, 1, 3)]),
+        (["2024010300", "2024010323"], [(2024, 1, 3), (2024, 1, 3, 23)]),
+        (["3 March 2024", "4 March 2024 5:04"], [(2024, 3, 3), (2024, 3, 4, 5, 4)]),
+    ],
+)
+def test_other_languages_and_forms(values, expected):
+    assert read([*values, "9999-12-31"]) == [*(datetime(*parts) for parts in expected), None]
+
+
+def test_the_order_also_holds_around_a_named_month():
+    assert read(["24-Jan-03"], "ymd") == [datetime(2024, 1, 3)]
+    with pytest.raises(ValueError, match="may be 2003-01-24 or 2024-01-03"):
+        read(["24-Jan-03", "24-Jan-04"])
+    with pytest.raises(ValueError, match="no date in the order ymd"):
+        read(["03/04/2024"], "ymd")
+
+
+def test_a_format_serves_the_rest():
+    assert read(["240315", "", MOMENT], None, "%y%m%d") == [datetime(2024, 3, 15), None, MOMENT]
+    with pytest.raises(ValueError, match="row 3, '2403x' is no date in the format"):
+        read(["240315", "2403x"], None, "%y%m%d")
+
+
+def test_day_numbers_need_their_start():
+    with pytest.raises(ValueError, match="from 1900 or from 1904"):
+        read([45366], None, None, None)
+
+
 def test_an_unclear_order_needs_the_option():
     with pytest.raises(ValueError, match=r"row 3, '01/02/2024' may be 2024-02-01 or 2024-01-02"):
         read(["01/01/2024", "01/02/2024"])
@@ -54,7 +102,9 @@ def test_an_unclear_order_needs_the_option():
         read(["24/03/15", "24/04/01"])
 
 
-@pytest.mark.parametrize("wrong", ["02/13/2024", "soon", "March", "12", "01/02/2024 noon"])
+@pytest.mark.parametrize(
+    "wrong", ["02/13/2024", "soon", "March", "12", "2024.5", "31/02/2024", "2024-Q3"]
+)
 def test_what_is_no_date_is_named(wrong):
     with pytest.raises(ValueError, match=f"row 3, '{wrong}' is no date"):
         read(["13/02/2024", wrong])

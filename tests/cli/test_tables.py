@@ -1,43 +1,25 @@
-"""Tables in and out. Python's csv module, openpyxl and pyarrow say what the files hold."""
+"""Tables of text, in and out. Python's csv and json modules say what the files hold."""
 
 import csv
 import gzip
 import io
 import json
-import sys
-import zipfile
-from datetime import datetime
+import os
+import re
 from pathlib import Path
 
-import openpyxl
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from openpyxl.chart import BarChart, Reference
-from openpyxl.styles import Font
-from openpyxl.worksheet.table import Table
 
-from sklearn_wordspace import WordVectors, topic_pipeline
+from sklearn_wordspace import WordVectors
+from sklearn_wordspace.cli.models import load_model
 from sklearn_wordspace.cli.sources import Source
-from tests.samples import topical_documents
+from tests.cli.conftest import HEADER, ROWS, TEXTS
 
-TEXTS = [text.replace(" ", ", é\n", 1) for text in topical_documents(60, length=12)[0]]
-TEXTS[7] = ""
-HEADER = ["id", "opened", "body"]
-ROWS = [[f"{n:05}", f"2024-03-{n % 28 + 1:02}", text] for n, text in enumerate(TEXTS)]
+pytestmark = pytest.mark.usefixtures("in_scratch")
+
 RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
-
-
-@pytest.fixture(autouse=True)
-def in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(scope="module")
-def topics():
-    return topic_pipeline(3, random_state=0).fit_predict(TEXTS).tolist()
 
 
 def as_csv(rows, **dialect):
@@ -54,7 +36,7 @@ def parse(text, **dialect):
 
 
 def texts_of(name, **columns):
-    return list(Source(name, "utf-8", columns=columns))
+    return list(Source(name, "utf-8", columns={role: [one] for role, one in columns.items()}))
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
@@ -83,7 +65,7 @@ def test_any_cells_survive(tmp_path_factory, cells, separator, quoting):
     rows = [["id", "body", "more"], ["0", "text", ""], *(["1", *row] for row in cells)]
     path = tmp_path_factory.getbasetemp() / "any.csv"
     save(path, as_csv(rows, delimiter=separator, quoting=quoting))
-    source = Source(str(path), "utf-8", columns={"text": "body"})
+    source = Source(str(path), "utf-8", columns={"text": ["body"]})
     assert [text.split() for text in source] == [row[1].split() for row in rows[1:]]
     source.table.write(file := io.BytesIO(), {"new": ['=a,"b'] * len(rows[1:])})
     expected = [[*row, "'=a,\"b" if row[0] != "id" else "new"] for row in rows]
@@ -102,8 +84,17 @@ def test_any_cells_survive(tmp_path_factory, cells, separator, quoting):
         ("a.csv", f"id,body\n1,{'a' * 500_000}\n", ["a" * 500_000]),
         ("a.txt", '{"body": "\\u65af"}\n\n{"Body": "b"}\n{}', ["斯", "b", ""]),
         ("a.jsonl", '{"id": 1}\n' * 1500 + '{"body": "a"}', [""] * 1500 + ["a"]),
+        ("a.csv", "sep=^\nid^body\n1^a, b\n2^c; d\n", ["a, b", "c; d"]),
+        ("a.csv", 'sep=,\nbody\n"a, b"\nc\n', ["a, b", "c"]),
+        (
+            "a.csv",
+            'id,n,body\n1,2,"Hi\nso, far, so\nyes, no, or\n"\n',
+            ["Hi\nso, far, so\nyes, no, or\n"],
+        ),
+        ("a.tsv", 'id\tbody\n1\t"Steps:\n\tone\n\ttwo"\n', ["Steps:\n\tone\n\ttwo"]),
+        ("a", '[{"body": "}"},\n {}]', ["}", ""]),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_files_as_people_type_them(name, text, expected):
     save(name, text)
@@ -140,6 +131,9 @@ def test_a_single_column_is_quoted_once_it_has_neighbours(run):
         ('a,b\n1,x\n2,"y\n3,z\n', "--text-column b", "quote on line 3"),
         ("1,I lost my card\n2,I found it\n", "", "does not look like a header"),
         ('a,b,c\n1,2,"x\n2,3,y\n3,4,15"\n', "--text-column c", "3 lines that look like rows"),
+        ('a\tb\nAnn\t"x\nBo\ty\nCy\t12"\n', "--text-column b", "quote on line 2 makes one cell"),
+        ('a,b\n1,"x\n2,12"\n3,y\n', "--text-column b", "quote on line 2 makes one cell"),
+        ("a,b\n1,x y\n", "--date-column a --date-column b", "more than once"),
         ("a,b\n1,x\nb,a\ny,2\n", "--text-column b", "Row 3 is a header with the columns in"),
         ("1,I lost my card\n2,I found it\n", "--text-column 2", "is no header"),
         ("Export,March 2026\nid,body\n" + "1,a b c\n" * 9, "", "does not look like a header"),
@@ -151,7 +145,8 @@ def test_a_single_column_is_quoted_once_it_has_neighbours(run):
         ("a,b\n1,x y\n", "--save in.csv", "would change the input"),
         ("a,b\n01/02/2024,x y\n", "--date-column a", "--date-order dmy or --date-order mdy"),
         ("a,b\n,x y\n", "--known-column a", "0 different labels"),
-        ("[1,\n2]", "--input-format jsonl", "Line 1 is not a JSON object"),
+        ("[1,\n2]", "--input-format jsonl", "Item 1 of its array is not a JSON object"),
+        ('{"a":\n1}', "--input-format jsonl", "Line 1 is not a JSON object"),
         ("a,b", "--input-format xlsx", "not an xlsx file"),
         ("a,b", "--input-format parquet", "not a Parquet file"),
     ],
@@ -179,54 +174,6 @@ def test_json_lines_keep_their_text(run, topics):
     assert [json.loads(line)["topic"] for line in found] == topics
 
 
-def test_a_workbook_keeps_all_its_other_parts(run, topics):
-    book = openpyxl.Workbook()
-    book.active.append(["Notes"])
-    sheet = book.create_sheet("Tickets")
-    for row in [["Export"], [], [*HEADER, "sum"], *ROWS]:
-        sheet.append(row)
-    sheet["B4"], sheet["D4"], sheet["E5"] = datetime(2024, 3, 1), "=1+1", "=2+2"
-    sheet["F4"].font = sheet["Z4"].font = Font(bold=True)
-    (chart := BarChart()).add_data(Reference(sheet, 1, 4, 1, 9))
-    sheet.add_chart(chart)
-    sheet.column_dimensions.group("E", "K", hidden=True)
-    sheet.auto_filter.ref = "A3:E63"
-    book.save("in.xlsx")
-    run("cluster in.xlsx --text-column body --date-column opened -k 3 -o out.xlsx", "'Tickets'")
-    before, after = (openpyxl.load_workbook(name)["Tickets"] for name in ("in.xlsx", "out.xlsx"))
-    assert [row[:5] for row in after.values] == [row[:5] for row in before.values]
-    assert [cell.value for cell in after["F"][2:]] == ["topic", *topics]
-    assert after["G4"].data_type == "s" and after["Z4"].font.bold
-    assert after.auto_filter.ref == "A3:G63"
-    assert [(one.min, one.max) for one in after.column_dimensions.values()] == [(5, 5), (8, 11)]
-    with zipfile.ZipFile("in.xlsx") as old, zipfile.ZipFile("out.xlsx") as new:
-        changed = [name for name in old.namelist() if old.read(name) != new.read(name)]
-    assert changed == ["xl/worksheets/sheet2.xml"]
-
-
-def test_an_excel_table_takes_in_the_new_columns(run):
-    book = openpyxl.Workbook()
-    for row in [HEADER, *ROWS]:
-        book.active.append(row)
-    book.active.add_table(Table(displayName="Tickets", ref="A1:C61"))
-    book.save("in.xlsx")
-    run("cluster in.xlsx --text-column body -o out.xlsx")
-    table = openpyxl.load_workbook("out.xlsx").active.tables["Tickets"]
-    assert table.ref == table.autoFilter.ref == "A1:E61"
-    assert table.column_names == [*HEADER, "topic", "topic_name"]
-
-
-def test_parquet_keeps_its_types(run, fail, topics, monkeypatch):
-    table = pa.table({"at": pa.array(range(60), pa.timestamp("ns")), "body": TEXTS})
-    pq.write_table(table, "in.parquet")
-    assert "Give -o FILE" in fail("cluster in.parquet")
-    run("cluster in.parquet --date-column at -k 3 -o out.parquet", "'body'")
-    found = pq.read_table("out.parquet")
-    assert found.select(["at", "body"]).equals(table) and found["topic"].to_pylist() == topics
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert '"tables" extra' in fail("cluster in.parquet -o out.parquet")
-
-
 @pytest.mark.parametrize("names", [["=Cards", "Loans", "1-2"], ["7", "30", "2"]])
 def test_known_labels_name_their_topics(run, names):
     given = [names[n % 3] if n < 12 else ["", "N/A"][n % 2] for n in range(60)]
@@ -243,3 +190,86 @@ def test_train_reads_the_text_column_alone(run):
     save("in.csv", as_csv([HEADER, *ROWS]))
     run("train in.csv --text-column body -o vectors.npz")
     assert set(WordVectors.load("vectors.npz")) == set(" ".join(TEXTS).replace(",", "").split())
+
+
+def test_a_class_may_be_called_na_but_not_among_numbers(run):
+    for names, expected in (["NA", "None", "Unknown"], "NA"), (["5", "6", "NA"], None):
+        save("in.csv", as_csv([["team", "body"], *zip(names * 20, TEXTS, strict=True)]))
+        rows = parse(run("cluster in.csv --text-column body --known-column team -k 3"))[1:]
+        assert [row[3 if expected else 2] for row in rows[:3]] == (
+            names if expected else list("567")
+        )
+
+
+@pytest.mark.parametrize("separator", ";,|")
+@pytest.mark.parametrize("step", [1, 2, 5])
+def test_a_single_column_may_have_separators_in_its_cells(separator, step):
+    texts = [f"we want {n} more" + f"{separator} and so on" * (n % step == 0) for n in range(40)]
+    save("in.csv", "\n".join(["comment", *texts]))
+    assert texts_of("in.csv") == texts
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        [["Nr.", "Beginn", "Was war?"], ['{"ImportId":"a"}', '{"ImportId":"b"}', "{}"]],
+        [["Id", "Opened", "What went wrong?"]],
+    ],
+)
+def test_a_surveys_further_header_rows_are_passed_over(run, topics, above):
+    save("in.csv", as_csv([HEADER, *above, *ROWS]))
+    rows = parse(
+        run("cluster in.csv --text-column body --date-column opened -k 3", "for the header")
+    )
+    assert rows[1 : len(above) + 1] == above
+    assert [int(row[3]) for row in rows[len(above) + 1 :]] == topics
+
+
+def test_several_text_columns_are_joined(run, fail, topics):
+    parts = [text.partition("\n") for text in TEXTS]
+    save("in.csv", as_csv([["title", "id", "body"], *([a, 1, b] for a, _, b in parts)]))
+    rows = parse(run("cluster in.csv --text-column title --text-column body -k 3 --save m"))
+    assert [int(row[3]) for row in rows[1:]] == topics
+    assert [row[:5] for row in parse(run("predict m in.csv", "'title', 'body'"))] == rows
+    save("body.csv", as_csv([HEADER, *ROWS]))
+    assert "not all here" in fail("predict m body.csv")
+
+
+@pytest.mark.parametrize(("separator", "price"), [(";", "2"), ("\t", "1,50"), (",", "1.50")])
+def test_numbers_have_no_point_where_it_could_be_misread(run, separator, price):
+    rows = [["price", "body"], *([price, f"{text} qqq"] for text in TEXTS[:40])]
+    save("in.csv", as_csv(rows, delimiter=separator))
+    run("cluster in.csv --text-column body --save m")
+    novelty = [row[-1] for row in parse(run("predict m in.csv", "body"), delimiter=separator)[1:]]
+    assert all(0 <= float(cell) <= 1 and ("." in cell) == (separator == ",") for cell in novelty)
+    assert any(map(float, novelty))
+
+
+def test_a_json_array_keeps_its_text(run, topics):
+    save("in.json", text := json.dumps(RECORDS, indent=1))
+    found = run("cluster in.json -k 3", "'body'")
+    assert [record["topic"] for record in json.loads(found)] == topics
+    assert re.sub(', "topic": .*', "", found) == text
+
+
+@pytest.mark.parametrize("failing", ["out.csv", "report.html", "m.skops"])
+def test_all_outputs_are_replaced_or_none(fail, monkeypatch, failing):
+    def replace(source, target, replace=os.replace):
+        if Path(target).name == failing and Path(source).suffix == ".part":
+            raise PermissionError(13, "It is open in another program", failing)
+        replace(source, target)
+
+    before = {"in.csv": as_csv([HEADER, *ROWS]), "out.csv": "old", "m.skops": "old"}
+    for name, text in before.items():
+        save(name, text)
+    monkeypatch.setattr(os, "replace", replace)
+    assert failing in fail("cluster in.csv -o out.csv --report report.html --save m.skops")
+    assert {path.name: path.read_bytes().decode() for path in Path().iterdir()} == before
+
+
+def test_boilerplate_and_markup_can_be_kept(run):
+    footer = "<br> this message is confidential and meant only for the person that it names"
+    save("in.csv", as_csv([["id", "body"], *([1, f"{text} {footer}"] for text in TEXTS)]))
+    assert "Boilerplate, dropped" in run("cluster in.csv -o out.csv", "'body'")
+    kept = run("cluster in.csv -o out.csv --keep-boilerplate --keep-markup --save m", "'body'")
+    assert "Boilerplate" not in kept and "br" in load_model("m")[0].vocabulary_

@@ -68,3 +68,23 @@ def test_novelty_follows_the_formula_for_any_centres(model):
     assert_allclose(novelty_scores(kmeans, texts), 1 - cosines.max(axis=1) * [1, 0.5], atol=1e-5)
     with pytest.raises(TypeError, match="cluster_centers_"):
         novelty_scores(model[:-1], texts)
+
+
+@pytest.mark.parametrize("n_clusters", ["auto", 9])
+def test_the_order_of_the_rows_changes_nothing(n_clusters):
+    texts = topical_documents(900, n_topics=12, length=6)[0]
+    texts += [f"Fwd: {text} {text}" for text in texts[:50]] + [f"{t} {t}" for t in texts[:50]]
+    order = np.random.default_rng(0).permutation(len(texts))
+    model = topic_pipeline(n_clusters, random_state=0)
+    expected = model.fit_predict(texts)[order].tolist()
+    assert model.fit_predict([texts[row] for row in order]).tolist() == expected
+
+
+@pytest.mark.parametrize("n_clusters", ["auto", 4])
+def test_a_short_text_in_many_rows_fills_no_other_topic(n_clusters):
+    texts, labels = topical_documents(600)
+    texts = [text.replace("t0w0", "working") for text in texts]
+    model = topic_pipeline(n_clusters, random_state=0)
+    topics = model.fit_predict([*texts, *["Parking"] * 150, *["c3 c5"] * 100, "wroking"])
+    assert topics[600] == -1 and topics[-1] == topics[0]
+    assert topics[750] not in topics[:600] and len(set(zip(labels, topics, strict=False))) == 3

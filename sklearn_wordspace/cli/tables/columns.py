@@ -1,11 +1,11 @@
 """Finding columns by their names, and the one that holds the text."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, filterfalse
 from statistics import fmean
 from typing import Any
 
-from ...text.tokenizing.scanner import is_unspaced
+from ...text.tokenizing.scanner import count_words
 from ..messages import listing, tell
 from .table import Table, are_names, is_blank, is_figure, name_key, pick
 
@@ -33,15 +33,18 @@ def find_column(table: Table, name: str, option: str) -> int:
     )
 
 
-def find_text(table: Table, taken: Sequence[int], usual: str | None = None) -> int:
-    """Return the `usual` column, or the one not `taken` that plainly holds the text, and say so."""
-    keys = list(map(name_key, table.names))
-    best = (
-        keys.index(name_key(usual))
-        if usual and name_key(usual) in keys
-        else _wordiest(table, taken)
-    )
-    tell(f"Taking the text from the column {table.names[best]!r}; --text-column names another.")
+def find_text(table: Table, taken: Sequence[int], usual: Sequence[str] = ()) -> list[int]:
+    """Return the `usual` columns, or the one not `taken` that plainly holds text, and say so."""
+    keys, wanted = list(map(name_key, table.names)), list(map(name_key, usual))
+    if len(wanted) > 1 and not set(wanted) <= set(keys):
+        raise ValueError(
+            f"The model learned from the columns {listing(usual)}, which are not all here. Name "
+            f"the text with --text-column; the columns are {listing(table.names)}."
+        )
+    is_usual = wanted and set(wanted) <= set(keys)
+    best = list(map(keys.index, wanted)) if is_usual else [_wordiest(table, taken)]
+    which = f"column{'s' * (len(best) > 1)} {listing([table.names[place] for place in best])}"
+    tell(f"Taking the text from the {which}; --text-column names another.")
     return best
 
 
@@ -77,8 +80,7 @@ def _wordiest(table: Table, taken: Sequence[int]) -> int:
 
 
 def _count_words(text: str) -> float:
-    pieces = (piece for piece in text.split() if not is_figure(piece))
-    return sum(len(piece) / 2 if is_unspaced(piece[len(piece) // 2]) else 1 for piece in pieces)
+    return count_words(" ".join(filterfalse(is_figure, text.split())))
 
 
 def _is_record(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> bool:

@@ -1,141 +1,142 @@
 """A column of dates as people write them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import date, datetime
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from dateutil import parser
 
-from .table import is_missing
+from .date_shapes import WRONG, Layout, assemble, find_layouts, shape_of, without_placeholders
+from .table import Table, is_missing
 
 ORDERS = ("dmy", "mdy", "ymd")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d").match
-#: What follows the minutes, such as a zone, is dropped: each date counts in its own local time.
-_TIME = re.compile(
-    r"(?i)(?:^|T|,?\s+(?:(?:at|-)\s+)?)(\d\d?)(?:[:h](\d\d)|(?=\s*[ap]m\b))(?::\d\d(?:[.,]\d+)?)?"
-    r"\s*(?:([ap])\.?m\b\.?)?\s*(?:[A-Z]{1,4}\b(?=$|[+-]| \d{4}$))?(?:[+-]\d\d:?\d\d\b)?"
-)
-_NUMBERS = re.compile(r"(\d{1,4})[-./ 年년]+(\d\d?)[-./ 月월]+(\d{1,4})[.日일]?").fullmatch
-_LOOSE_NUMBERS = re.compile(r"\d[-./ ]+\d\d?[-./ ]+\d").search
-_WEEKDAY = re.compile(r"^[^\W\d]+\.?,? +(?=\d+[-./]\d)")
-_COUNT = re.compile(r"(\d+)([.,]\d+)?").fullmatch
-_EXCEL_START, _UNIX_START = datetime(1899, 12, 30), datetime(1970, 1, 1)
+
+#: 2024.01 is a month, not a number.
+_COUNT = re.compile(r"(?!0000\.00$)\s*(0+)(?:[.,]0+)?\s*").fullmatch
+_COMPACT = {"year": (0, 4), "month": (4, 6), "day": (6, 8), "hour": (8, 10), "minute": (10, 12)}
+
+
+class Reading(NamedTuple):
+    """What the user, or the table, has said about the dates."""
+
+    order: str | None = None
+    #: As for ``datetime.strptime``.
+    format: str | None = None
+    #: The day from which day numbers count; None if that is not known.
+    first_day: str | None = Table.first_day
 
 
 def read_dates(
-    values: Sequence[Any], numbers: Sequence[int], unit: str, order: str | None
+    values: Sequence[Any], numbers: Sequence[int], unit: str, reading: Reading
 ) -> np.ndarray:
     """Return the dates in a column. The order of day, month and year must suit every one."""
-    readings, failures = {}, []
-    for tried in [order] if order else ORDERS:
-        moments: dict[Any, datetime | None] = {}
-        for row, value in enumerate(values):
-            try:
-                if value not in moments:
-                    moments[value] = _moment(value, tried)
-            except (ValueError, OverflowError, TypeError):
-                failures.append(row)
-                break
-        else:
-            readings[tried] = moments
-            if not any(_needs_order(value) for value in moments):
-                break
+    texts = [value if type(value) is str else _as_text(value) for value in values]
+    shapes = defaultdict(list)
+    for row, text in enumerate(texts):
+        shapes[shape_of(text)].append(row)
+    stored = _stored_dates(values)
+    orders = [reading.order] if reading.order else ORDERS[: 1 if reading.format else None]
+    found = {order: _read(stored, texts, shapes, reading._replace(order=order)) for order in orders}
+    readings = {order: dates for order, dates in found.items() if not (dates == WRONG).any()}
     if not readings:
-        row = max(failures)
-        how = f" in the order {order}" if order else " like those above it" if row else ""
+        row = max(int(np.argmax(dates == WRONG)) for dates in found.values())
+        how = " like those above it" if row else ""
+        how = f" in the order {reading.order}" if reading.order else how
+        how = f" in the format {reading.format}" if reading.format else how
         raise ValueError(
             f"On {unit} {numbers[row]:,}, {values[row]!r:.60} is no date{how}. Write it as "
-            "2024-03-01, empty the cell, or check --date-column and --date-order."
+            "2024-03-01, empty the cell, or check --date-column, --date-order and --date-format."
         )
-    if not any(next(iter(readings.values())).values()):
+    if np.isnat(next(iter(readings.values()))).all():
         raise ValueError("The column of --date-column is empty.")
     # 15/03/24 could start with its year, but not where that would spread the dates much wider.
-    narrowest = min(map(_years, readings.values()))
-    if "ymd" in readings and len(readings) > 1 and _years(readings["ymd"]) > narrowest:
+    if "ymd" in readings and _years(readings["ymd"]) > min(map(_years, readings.values())):
         del readings["ymd"]
-    (name, moments), *others = readings.items()
+    (name, dates), *others = readings.items()
     for other_name, other in others:
-        for row, value in enumerate(values):
-            if moments[value] != other[value]:
-                raise ValueError(
-                    f"The day and the month cannot be told apart: on {unit} {numbers[row]:,}, "
-                    f"{value!r:.60} may be {moments[value]:%Y-%m-%d} or {other[value]:%Y-%m-%d}. "
-                    f"Give --date-order {name} or --date-order {other_name}."
-                )
-    # NumPy converts datetimes several times more slowly than this.
-    missing, second = np.iinfo(np.int64).min, timedelta(seconds=1)
-    seconds = dict.fromkeys(moments, missing)
-    for value, moment in moments.items():
-        if moment and 1000 <= moment.year < 9000:  # Databases write 0001 or 9999 for no date.
-            seconds[value] = (moment - _UNIX_START) // second
-    return np.fromiter(map(seconds.__getitem__, values), np.int64).view("datetime64[s]")
+        for row in np.flatnonzero(dates.view(np.int64) != other.view(np.int64))[:1]:
+            raise ValueError(
+                f"The day and the month cannot be told apart: on {unit} {numbers[row]:,}, "
+                f"{values[row]!r:.60} may be {dates[row].astype('M8[D]')} or "
+                f"{other[row].astype('M8[D]')}. Give --date-order {name} or --date-order "
+                f"{other_name}."
+            )
+    return dates
 
 
-def _years(moments: dict[Any, datetime | None]) -> int:
-    years = [moment.year for moment in moments.values() if moment]
-    return max(years) - min(years)
+def _stored_dates(values: Sequence[Any]) -> np.ndarray:
+    """Return the cells that the table holds as dates, and NaT for all others."""
+    days = np.array([one.toordinal() if isinstance(one, date) else 0 for one in values], "m8[D]")
+    seconds = [
+        3600 * one.hour + 60 * one.minute + one.second if isinstance(one, datetime) else 0
+        for one in values
+    ]
+    return without_placeholders(np.datetime64("0000-12-31") + days + np.array(seconds, "m8[s]"))
 
 
-def _needs_order(value: Any) -> bool:
-    return isinstance(value, str) and not _ISO(value)
+def _as_text(value: Any) -> str:
+    if isinstance(value, date):
+        return ""
+    if isinstance(value, float) and 1000 < value < 9999 and value % 1:
+        return f"{value:.2f}" if value == round(value, 2) else str(value)  # 2024.1 is October.
+    return "" if is_missing(value) else str(value)
 
 
-def _moment(value: Any, order: str) -> datetime | None:
-    if isinstance(value, datetime):
-        return value.replace(tzinfo=None)
-    if is_missing(value):
-        return None
-    if _ISO(text := str(value).strip()):
-        try:
-            return datetime.fromisoformat(text).replace(tzinfo=None)
-        except ValueError:
-            pass
-    if not (time := _TIME.search(text)):
-        return _day(text, order)
-    hour = int(time[1]) % 12 + 12 * (time[3] in "pP") if time[3] else int(time[1])
-    day = _day(f"{text[: time.start()]} {text[time.end() :]}".strip(), order)
-    return day.replace(hour=hour, minute=int(time[2] or 0))
+def _years(dates: np.ndarray) -> int:
+    return int(np.ptp(dates[~np.isnat(dates)].astype("M8[Y]").astype(int)))
 
 
-@cache
-def _day(text: str, order: str) -> datetime:
-    if found := _NUMBERS(_WEEKDAY.sub("", text)):
-        parts = dict(zip("ymd" if len(found[1]) == 4 else order, found.groups(), strict=True))
-        if len(parts["y"]) not in (2, 4):
-            raise ValueError(text)
-        year = int(parts["y"])
-        year = parser.parserinfo().convertyear(year) if year < 100 else year
-        return datetime(year, int(parts["m"]), int(parts["d"]))
-    if found := _COUNT(text):
-        return _counted(found[1], float(text.replace(",", ".")))
-    if _LOOSE_NUMBERS(text):  # dateutil would guess their order, date by date.
-        raise ValueError(text)
-    # With two defaults, a year or a month that the text lacks shows as a difference.
-    one, other = (
-        parser.parse(text, default=default, ignoretz=True)
-        for default in (datetime(2000, 1, 1), datetime(2004, 3, 1))
-    )
-    if one != other:
-        raise ValueError(text)
-    return one
+def _read(
+    stored: np.ndarray, texts: list[str], shapes: dict[str, list[int]], reading: Reading
+) -> np.ndarray:
+    """Return the `stored` dates, and the written ones in one order of day, month and year."""
+    dates, written = stored.copy(), {}
+    for shape, rows in shapes.items():
+        own = [texts[row] for row in rows]
+        if is_missing(shape):
+            continue
+        if reading.format:
+            dates[rows] = _by_format(own, reading.format)
+        elif count := _COUNT(shape):
+            dates[rows] = _counted(own, *count.span(1), reading.first_day)
+        else:
+            written[shape] = own
+    layouts = find_layouts(list(written), str(reading.order))
+    for shape, own in written.items():
+        dates[shapes[shape]] = assemble(own, layouts[shape]) if shape in layouts else WRONG
+    return dates
 
 
-def _counted(digits: str, number: float) -> datetime:
-    """Read a year, Excel's count of days, 20240301 with any time, or Unix time in s or ms."""
-    match len(digits):
-        case 4:
-            return datetime(int(digits), 1, 1)
-        case 5 if 20_000 < number < 60_000:
-            return _EXCEL_START + timedelta(days=number)
-        case 12 | 14:
-            return datetime.fromisoformat(f"{digits[:8]}T{digits[8:]}")
-        case 8:
-            return datetime.fromisoformat(digits)
-        case 9 | 10:
-            return _UNIX_START + timedelta(seconds=number)
-        case 13:
-            return _UNIX_START + timedelta(milliseconds=number)
-    raise ValueError(digits)
+def _by_format(texts: list[str], format: str) -> list[np.datetime64]:
+    @cache
+    def parse(text: str) -> np.datetime64:
+        with suppress(ValueError):
+            return np.datetime64(datetime.strptime(text.strip(), format).replace(tzinfo=None), "s")
+        return WRONG
+
+    return list(map(parse, texts))
+
+
+def _counted(texts: list[str], first: int, end: int, first_day: str | None) -> np.ndarray:
+    """Read years, a spreadsheet's day numbers, 20240301 with any time, or Unix time in s or ms."""
+    counts, n_digits = np.array([float(text.replace(",", ".")) for text in texts]), end - first
+    if n_digits in (4, 8, 10, 12, 14):
+        spans = {name: (first + a, first + b) for name, (a, b) in _COMPACT.items() if b <= n_digits}
+        dates = assemble(texts, Layout(spans))
+        dates[counts % 1 > 0] = WRONG
+        if n_digits != 10 or np.mean(dates >= np.datetime64("1900")) > 0.9:
+            return dates
+    if n_digits in (9, 10, 13):
+        return (counts // (1000 if n_digits == 13 else 1)).astype(np.int64).astype("M8[s]")
+    if n_digits == 5 and first_day is None:
+        raise ValueError(
+            f"The dates are day numbers, such as {texts[0]}, which may count from 1900 or from "
+            "1904. Format them as dates, or save the workbook as xlsx."
+        )
+    plausible = (counts > 20_000) & (counts < 60_000)
+    seconds = (counts * plausible * 86_400).round().astype("m8[s]")
+    return np.where(plausible, np.datetime64(first_day or "NaT", "s") + seconds, WRONG)

@@ -1,9 +1,11 @@
 """CSV and TSV. New cells are appended to each record's own text, so that no other byte changes."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import chain, islice
 from typing import Any, BinaryIO, NamedTuple
 
@@ -15,7 +17,7 @@ from .table import (
     Header,
     Request,
     Table,
-    check_width,
+    are_names,
     find_header,
     is_figure,
     name_key,
@@ -25,6 +27,8 @@ from .table import (
 _SEPARATORS = ",;\t|"
 #: No line holds it, so it reads a table of one column, in which people leave commas unquoted.
 _NO_SEPARATOR = "\0"
+_STATED = re.compile(r'(?i)"?sep=([^"\r\n])"?\1*\s*').fullmatch
+_DECIMAL_COMMA = re.compile(r"-?[\d.]+,(?:\d\d?|\d{4,})").fullmatch
 
 
 class _Record(NamedTuple):
@@ -36,6 +40,9 @@ class _Record(NamedTuple):
 class Delimited(Table):
     """A table of separated values."""
 
+    # Many a .csv has tabs.
+    suffixes = ("csv", "tsv", "tab")
+
     def __init__(self, file: TextFile, request: Request, tabs: bool = False) -> None:
         csv.field_size_limit(2**31 - 1)
         self._file, self._keep, lines = file, request.keep, iter(file)
@@ -45,14 +52,21 @@ class Delimited(Table):
         while quotes % 2 and len(head) < 100 * PREVIEW_ROWS and (line := next(lines, "")):
             head.append(line)
             quotes += line.count('"')
-        choices = "\t" * tabs + _SEPARATORS + _NO_SEPARATOR
-        self._separator = max(choices, key=lambda one: _fitness(head, one, request.columns))
+        stated = _STATED("".join(head[:1]))
+        choices = (stated[1] if stated else "\t" * tabs + _SEPARATORS) + _NO_SEPARATOR
+        body = head[1:] if stated else head
+        self._separator = max(choices, key=lambda one: _fitness(body, one, request.columns))
+        #: What stands before each new cell.
+        self._joiner = self._separator.replace(_NO_SEPARATOR, stated[1] if stated else ",")
         records = _records(chain(head, lines), self._separator)
         first = list(islice(records, PREVIEW_ROWS))
-        self._header = find_header([record.cells for record in first], request.columns)
-        self.names = first[self._header].cells
-        self.preview = [record.cells for record in first[self._header + 1 :]]
-        check_width(len(self.names))
+        rows = [[] if stated and record.line == 1 else record.cells for record in first]
+        self._header = Header(rows, request.columns)
+        self.names, self.preview = self._header.names, self._header.preview
+        self._usual = set().union(*map(_patterns, self.preview[:100]))
+        lone = (record.text for record in first if len(record.text.splitlines()) == 1)
+        #: A program that quotes cells leaves no quote stray.
+        self._quotes_cells = sum(f'{self._separator}"' in self._separator + one for one in lone) > 2
         self._records = chain(first, records)
         self._texts: list[str] = []
         #: Each record's number of cells, or 0 if it gets no new ones.
@@ -60,55 +74,74 @@ class Delimited(Table):
 
     def read(self, columns: Sequence[int]) -> Iterator[tuple[int, list[Any]]]:
         n_names, alone = len(self.names), self._separator == _NO_SEPARATOR
-        header = Header(self.names)
-        for place, (line, cells, text) in enumerate(self._records):
-            is_row = place > self._header and not header.repeats(cells, place + 1)
+        for number, (line, cells, text) in enumerate(self._records, 1):
+            is_row = self._header.is_above(cells, number)
             is_row = is_row and bool(text.strip() if alone else any(map(str.strip, cells)))
             if is_row and len(cells) > n_names and any(map(str.strip, cells[n_names:])):
                 raise ValueError(
                     f"Line {line:,} has {len(cells):,} cells, but the header has {n_names:,}. Put "
                     f"double quotes around a cell that holds {self._separator!r}."
                 )
-            if n_names > 2 and text.count("\n") > 2:
+            if not alone and '"' in text:
                 self._check_quotes(line, text)
             if self._keep:
-                if alone and cells and (is_row or place == self._header):
+                extended = is_row or number == self._header.place + 1
+                if alone and cells and extended:
                     own = text.rstrip("\r\n")
                     is_quoted = own.startswith('"') and own != cells[0]
-                    text = text if is_quoted else _quote(own, ",") + text[len(own) :]
+                    text = text if is_quoted else _quote(own, self._joiner) + text[len(own) :]
                 self._texts.append(text)
-                self._widths.append(len(cells) * (is_row or place == self._header))
+                self._widths.append(len(cells) * extended)
             if is_row:
-                yield place + 1, pick(cells, columns)
+                yield number, pick(cells, columns)
 
     def _check_quotes(self, line: int, text: str) -> None:
         """Refuse a record whose lines would each be a row, but for two stray quotes."""
-        lines = text.splitlines()
-        counts = {one.count(self._separator) for one in lines}
-        if counts == {len(self.names) - 1} and text.count('"') == 2:
+        tabs = self._separator == "\t"
+        if self._quotes_cells and not tabs:
+            return
+        rows = [one.split(self._separator) for one in text.splitlines() if one.strip()]
+        if len(rows) < 2 or len(rows[0]) != len(self.names):
+            return
+        alike = [row for row in rows[1:] if len(row) == len(self.names) and any(row[:-1])]
+        # People type commas, so such lines must also have a cell like one in the same column.
+        if alike and not tabs:
+            seen = self._usual | _patterns(rows[0])
+            alike = [row for row in alike if _patterns(row) & seen]
+        if 2 * len(alike) >= len(rows):
             raise ValueError(
-                f"A double quote on line {line:,} makes one cell of {len(lines):,} lines that "
-                "look like rows. Remove it, or enclose its cell in quotes and write it twice."
+                f"A double quote on line {line:,} makes one cell of {len(rows):,} lines that look "
+                "like rows. Remove it, or enclose its cell in quotes and write it twice."
             )
 
     def write(self, file: BinaryIO, added: Added) -> None:
-        separator = self._separator.replace(_NO_SEPARATOR, ",")
-        width, columns = max(self._widths), []
-        for name, values in added.items():
-            shown = {
-                value: _quote(_as_text(value), separator) if isinstance(value, str) else str(value)
-                for value in {name, *values}
-            }
-            columns.append(map(shown.__getitem__, chain([name], values)))
-        tails = map(separator.join, zip(*columns, strict=True))
+        joiner, width = self._joiner, max(self._widths)
+        cells = chain.from_iterable(self.preview)
+        commas = joiner == ";" or any(map(_DECIMAL_COMMA, cells))
+
+        def shown(value: Any) -> str:
+            if isinstance(value, str):
+                return _quote(_as_text(value), joiner)
+            # Where a spreadsheet may take 0.111 for 111, it still reads 111e-3 rightly.
+            return (
+                f"{round(value * 1000)}e-3" if commas and isinstance(value, float) else str(value)
+            )
+
+        columns = (map(cache(shown), chain([name], values)) for name, values in added.items())
+        tails = map(joiner.join, zip(*columns, strict=True))
 
         def extended(text: str, n_cells: int) -> str:
             if not n_cells:
                 return text
             own = text.rstrip("\r\n")
-            return own + separator * (width - n_cells + 1) + next(tails) + text[len(own) :]
+            return own + joiner * (width - n_cells + 1) + next(tails) + text[len(own) :]
 
         self._file.write(file, map(extended, self._texts, self._widths))
+
+
+def _patterns(cells: Sequence[str]) -> set[tuple[int, str]]:
+    """Return the short cells of a row by their columns, with all numbers alike."""
+    return {(at, re.sub(r"\d+", "0", one)) for at, one in enumerate(cells) if 0 < len(one) < 40}
 
 
 def _as_text(name: str) -> str:
@@ -166,12 +199,17 @@ def _fitness(lines: list[str], separator: str, wanted: Sequence[str]) -> tuple[b
         rows.extend(record.cells for record in _records(lines, separator) if record.text.strip())
     if not any(any(map(str.strip, row)) for row in rows):
         return False, -1
-    header, *body = rows[find_header(rows, wanted) :]
+    header, *body = rows[(place := find_header(rows, wanted)) :]
     if (len(header) == 1) != (separator == _NO_SEPARATOR):
         return False, -1
     named = not set(map(name_key, header)).isdisjoint(map(name_key, wanted))
     if separator == _NO_SEPARATOR:
         return named, 0.4 * (not any(other in header[0] for other in _SEPARATORS))
+    # Below the one name of a single column, a text that has this separator is no header.
+    exact = len(header) > 2 and sum(len(row) == len(header) for row in body) >= 0.9 * len(body)
+    full = 2 * sum(len(row) > 1 for row in body) > len(body)
+    if place and len(rows[0]) == 1 and not (named or exact or (full and are_names([header]))):
+        return False, -1
     # Some programs leave out the empty cells at a row's end.
     fits = [(len(row) == len(header)) + (len(row) <= len(header)) for row in body]
     # Rows above the header count against it: they may be the true header and its first rows.

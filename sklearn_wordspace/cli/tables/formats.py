@@ -1,55 +1,51 @@
 """Telling a table's format, and opening it."""
 
 import json
+import re
 from pathlib import Path
 
 from ..._core.files import Contents, split_compression
 from ..text_files import TextFile
 from .delimited import Delimited
-from .json_lines import JsonLines
+from .json_objects import JsonObjects
 from .parquet import Parquet
 from .table import Request, Table, are_names
 from .workbook import Workbook
 
 LINES = "lines"
 INPUT_FORMATS = (LINES, "csv", "tsv", "jsonl", "xlsx", "parquet")
-BINARY_FORMATS = ("xlsx", "parquet")
-_OTHER_SUFFIXES = {
+_SUFFIXES = {
+    **{name: name for name in INPUT_FORMATS[1:]},
+    **dict.fromkeys(["json", "ndjson"], "jsonl"),
+    **dict.fromkeys(["xlsm", "xlsb", "xls", "ods"], "xlsx"),
     "tab": "tsv",
-    "json": "jsonl",
-    "ndjson": "jsonl",
-    "xlsm": "xlsx",
     "pq": "parquet",
-    "xls": "xls",
-    "ods": "ods",
 }
+_SIGNATURES = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx", b"PAR1\x15": "parquet"}
 
 
-def named_format(path: str) -> str | None:
-    """Return the format of table that a file's name promises, if any."""
+def table_suffix(path: str) -> str | None:
+    """Return the suffix of a file's name, if that promises a table."""
     suffix = Path(split_compression(path)[0]).suffix.lower()[1:]
-    return suffix if suffix in INPUT_FORMATS[1:] else _OTHER_SUFFIXES.get(suffix)
+    return suffix if suffix in _SUFFIXES else None
 
 
 def find_format(contents: Contents, path: str, request: Request) -> str:
     """Go by the contents where they tell, or else by the name, or by whether columns are named."""
     head = contents.head()
-    if head.startswith(b"\xd0\xcf\x11\xe0") or b"opendocument.spreadsheet" in head[:100]:
-        raise ValueError(
-            "It is an xls or ods file, or has a password. Save it as xlsx or as CSV UTF-8."
-        )
-    if head.startswith(b"PK\x03\x04"):
-        return "xlsx"
-    if head.startswith(b"PAR1\x15"):
-        return "parquet"
-    if (named := named_format(path)) in INPUT_FORMATS:
-        return str(named)
+    for signature, format in _SIGNATURES.items():
+        if head.startswith(signature):
+            return format
+    if suffix := table_suffix(path):
+        return _SUFFIXES[suffix]
     # Whatever the encoding, JSON's own characters are then ASCII.
-    first, end, _ = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n").partition(b"\n")
+    head = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
+    first, end, _ = head.partition(b"\n")
     try:
         is_json = first.startswith(b"{") and bool(json.loads(first.decode("latin-1"), strict=False))
     except (ValueError, RecursionError):
         is_json = first.startswith(b'{"') and not end
+    is_json = is_json or bool(re.match(rb'\[\s*\{\s*"', head))
     return "jsonl" if is_json else "csv" if request.columns else LINES
 
 
@@ -70,5 +66,7 @@ def open_table(contents: Contents, format: str, request: Request) -> Table:
         return Parquet(contents.read())
     file = TextFile(contents, request.encoding)
     return (
-        JsonLines(file, request) if format == "jsonl" else Delimited(file, request, format == "tsv")
+        JsonObjects(file, request)
+        if format == "jsonl"
+        else Delimited(file, request, format == "tsv")
     )

@@ -1,72 +1,70 @@
 """Adding columns to the XML of a worksheet.
 
-Saving a workbook through openpyxl would lose its charts and the results of its formulas.
+Saving a workbook through a library would lose its charts and the results of its formulas.
 """
 
-import posixpath
 import re
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 from xml.sax.saxutils import escape
-from zipfile import ZipFile
 
-from ..._core.extras import import_extra
 from ..._core.readable import printable
 from .table import Added, check_width
+from .xlsx import Xlsx, column_letters, column_number
 
 # Any tag may have a prefix for its namespace.
-_ROW = re.compile(r"<(\w+:|)row\b([^>]*)(?<!/)>(.*?)</\1row>|<(?:\w+:)?row\b([^>]*)/>", re.DOTALL)
-_NUMBER = re.compile(r'\br="(\d+)').search
-#: A cell with a format but no content, and one with content.
+_ROW = re.compile(r'<(\w+:|)row\b([^>]*?\br="(\d+)[^>]*)(?<!/)>(.*?)</\1row>', re.DOTALL)
+#: A cell with a format but no content.
 _BLANK = re.compile(r'<(?:\w+:)?c\b[^>]*?\br="([A-Z]+)[^>]*(?:/>|></(?:\w+:)?c>)')
-_FULL = re.compile(r'<(?:\w+:)?c\b[^>]*?\br="([A-Z]+)[^>]*(?<!/)>(?!</)')
+_MERGED = re.compile(r'mergeCell ref="[A-Z]+\d+:([A-Z]+)(\d+)')
 _SPANS = re.compile(r'\sspans="[^"]*"')
 _DIMENSION = re.compile(r'(<(?:\w+:)?dimension ref=")[^"]*')
 _HIDDEN = re.compile(r'<(?:\w+:)?col\b[^>]*\bhidden="(?:1|true)"[^>]*/>')
 _BOUND = re.compile(r'\b(min|max)="(\d+)"')
-_TABLE_COLUMNS = re.compile(r"(<(\w+:|)tableColumns\b)[^>]*>(.*)(?=</\2tableColumns>)", re.DOTALL)
+#: Up to the last column of a range that can be sorted.
+_RANGE = r'(<(?:\w+:)?(?:autoFilter|sortState|table)\b[^>]*\bref="[A-Z]+\d+:)'
 
 
-def extend_sheet(
-    archive: ZipFile, part: str, numbers: Sequence[int], width: int, added: Added
-) -> dict[str, str]:
+def extend_sheet(xlsx: Xlsx, title: str, numbers: Sequence[int], added: Added) -> dict[str, str]:
     """Return the parts that change, given the `numbers` of the header and of the rows."""
-    utils, xml = import_extra("openpyxl.utils", "tables"), archive.read(part).decode()
-    place, letter = utils.column_index_from_string, utils.get_column_letter
-    # A formula without a stored result is read as empty, but its column is taken.
-    width = max(width, *map(place, {"A", *_FULL.findall(xml)}))
+    part, xml, (width, height) = xlsx.sheets[title], xlsx.sheet(title), xlsx.extent(title)
+    merged = [column_number(end) for end, row in _MERGED.findall(xml) if int(row) >= numbers[0]]
+    width = max([width, *merged])
     check_width(last := width + len(added))
-    letters = list(map(letter, range(width + 1, last + 1)))
+    letters = list(map(column_letters, range(width + 1, last + 1)))
     rows = chain([tuple(added)], zip(*added.values(), strict=True))
-    values, number = dict(zip(numbers, rows, strict=True)), 0
+    values = dict(zip(numbers, rows, strict=True))
 
     def extended(row: re.Match[str]) -> str:
-        nonlocal number
-        prefix, attributes, cells, of_empty = row.groups()
-        stated = _NUMBER(attributes or of_empty or "")
-        number = int(stated[1]) if stated else number + 1
-        if number not in values:
+        prefix, attributes, number, cells = row.groups()
+        if int(number) not in values:
             return row[0]
-        blanks = [blank for blank in _BLANK.finditer(cells) if place(blank[1]) > width]
+        blanks = [blank for blank in _BLANK.finditer(cells) if column_number(blank[1]) > width]
         cells = cells[: blanks[0].start()] if blanks else cells
-        for column, value in zip(letters, values[number], strict=True):
+        for column, value in zip(letters, values[int(number)], strict=True):
             cells += _cell(prefix, f"{column}{number}", value)
-        cells += "".join(blank[0] for blank in blanks if place(blank[1]) > last)
+        cells += "".join(blank[0] for blank in blanks if column_number(blank[1]) > last)
         return f"<{prefix}row{_SPANS.sub('', attributes)}>{cells}</{prefix}row>"
 
     xml = _ROW.sub(extended, xml)
-    xml = _DIMENSION.sub(rf"\g<1>A1:{letters[-1]}{number}", xml, count=1)
+    xml = _DIMENSION.sub(rf"\g<1>A1:{letters[-1]}{height}", xml, count=1)
     xml = _HIDDEN.sub(lambda columns: _hide_around(columns[0], width, last), xml)
     xml = re.sub(r"<((?:\w+:)?cols)>\s*</\1>", "", xml)  # Excel refuses an empty list.
+
+    def widened(start: re.Match[str]) -> str:
+        return start[1] + column_letters(max(column_number(start[2]), last))
+
     # Sorting a range that leaves the new columns out would part the rows from their topics.
-    start = rf'<(?:\w+:)?(?:autoFilter|table)\b[^>]*\bref="[A-Z]+{numbers[0]}:'
-    ranges = re.compile(rf"({start}){letter(width)}(?=\d)")
-    parts = {part: ranges.sub(rf"\g<1>{letters[-1]}", xml)}
-    for name in _tables(archive, part):
-        table, n_changed = ranges.subn(rf"\g<1>{letters[-1]}", archive.read(name).decode())
-        if n_changed:
-            parts[name] = _TABLE_COLUMNS.sub(lambda found: _table_columns(found, added), table)
+    parts = {part: re.sub(_RANGE + "([A-Z]+)", widened, xml)}
+    if "autoFilter " in xml:
+        own = f'(?=[^>]*localSheetId="{list(xlsx.sheets).index(title)}")'
+        name = rf'(<[^<>]*definedName\b{own}[^>]*_FilterDatabase"[^>]*>[^<]*:\$?)([A-Z]+)'
+        parts[xlsx.main] = re.sub(name, widened, xlsx.read(xlsx.main))
+    for table in xlsx.linked(part, "table"):
+        own = xlsx.read(table)
+        if re.search(rf'ref="[A-Z]+{numbers[0]}:{column_letters(width)}\d', own):
+            parts |= _extend_table(xlsx, table, re.sub(_RANGE + "([A-Z]+)", widened, own), added)
     return parts
 
 
@@ -89,18 +87,40 @@ def _hide_around(tag: str, width: int, last: int) -> str:
     return "".join(f'{bare} min="{low}" max="{high}"/>' for low, high in spans if low <= high)
 
 
-def _tables(archive: ZipFile, part: str) -> list[str]:
-    """Return the parts that hold the Excel tables on a sheet."""
-    folder, name = posixpath.split(part)
-    if (links := f"{folder}/_rels/{name}.rels") not in archive.namelist():
-        return []
-    found = import_extra("openpyxl.packaging.relationship", "tables").get_dependents(archive, links)
-    return [link.target for link in found if link.Type.endswith("/table")]
+def _extend_table(xlsx: Xlsx, part: str, xml: str, added: Added) -> dict[str, str]:
+    """Add columns to an Excel table, and to any query that fills it, as columns that it leaves."""
+    first, parts = _next_id(xml, "tableColumn"), {}
+    columns = [f'id="{number}" name="{name}"' for number, name in enumerate(added, first)]
+    for query in xlsx.linked(part, "queryTable"):
+        own, fields = xlsx.read(query), []
+        refresh = re.search(r"queryTableRefresh\b[^>]*", own)
+        if refresh is None:
+            continue
+        stated = dict(re.findall(r'(\w+)="([^"]*)"', refresh[0]))
+        next_id = max(int(stated.get("nextId", 1)), _next_id(own, "queryTableField"))
+        for turn in range(len(added)):
+            fields.append(f'id="{next_id + turn}" dataBound="0" tableColumnId="{first + turn}"')
+            columns[turn] += f' uniqueName="{first + turn}" queryTableFieldId="{next_id + turn}"'
+        stated["nextId"] = next_id + len(added)
+        stated["unboundColumnsRight"] = int(stated.get("unboundColumnsRight", 0)) + len(added)
+        tag = " ".join(
+            ["queryTableRefresh", *(f'{key}="{value}"' for key, value in stated.items())]
+        )
+        parts[query] = _append(own.replace(refresh[0], tag, 1), "queryTableField", fields)
+    return parts | {part: _append(xml, "tableColumn", columns)}
 
 
-def _table_columns(found: re.Match[str], added: Added) -> str:
-    opening, prefix, columns = found.groups()
-    ids = list(map(int, re.findall(r'tableColumn\b[^>]*?\sid="(\d+)"', columns)))
-    for number, name in enumerate(added, max(ids) + 1):
-        columns += f'<{prefix}tableColumn id="{number}" name="{name}"/>'
-    return f'{opening} count="{len(ids) + len(added)}">{columns}'
+def _next_id(xml: str, tag: str) -> int:
+    return 1 + max(map(int, re.findall(rf'{tag}\b[^>]*?\sid="(\d+)"', xml)), default=0)
+
+
+def _append(xml: str, tag: str, items: list[str]) -> str:
+    """Add an element with the attributes of each of `items` to the counted list of `tag`."""
+
+    def longer(found: re.Match[str]) -> str:
+        prefix, old = found.groups()
+        new = "".join(f"<{prefix}{tag} {attributes}/>" for attributes in items)
+        count = old.count(f"<{prefix}{tag} ") + len(items)
+        return f'<{prefix}{tag}s count="{count}">{old}{new}'
+
+    return re.sub(rf"(?s)<(\w+:|){tag}s\b[^>]*>(.*)(?=</\1{tag}s>)", longer, xml)

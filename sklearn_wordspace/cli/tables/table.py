@@ -4,16 +4,20 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import filterfalse
 from typing import Any, BinaryIO, NamedTuple
 
 from ...vectors.spelling import fold
+from ..messages import tell
 
 #: The header, the separator and the column of text are told from so many rows.
 PREVIEW_ROWS = 1000
 #: As in Excel.
 MAX_COLUMNS = 16_384
 _MOST_TITLE_ROWS = 50
-_MISSING = {"-", "--", "?", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "unknown", r"\n"}
+_MISSING = {"-", "--", "?", "n/a", "#n/a", "nan", "nat", "null", r"\n"}
+#: These too say that a date or a number is not known, but each can be the name of a class.
+_WORDS_FOR_MISSING = {"na", "none", "unknown"}
 _FIGURES = re.compile(r"[\d\W_TZ]*\d[\d\W_TZ]*").fullmatch
 
 #: New columns by name, each with a value for every row that `Table.read` gave.
@@ -39,6 +43,12 @@ class Table(ABC):
     names: list[str]
     #: The cells of the first rows.
     preview: Sequence[Sequence[Any]]
+    #: How the name of the file that it writes may end; the first is the usual way.
+    suffixes: Sequence[str]
+    #: Whether it is written as text.
+    is_text = True
+    #: The day from which its day numbers count, if that is known.
+    first_day: str | None = "1899-12-30"
 
     @abstractmethod
     def read(self, columns: Sequence[int]) -> Iterator[tuple[int, list[Any]]]:
@@ -59,9 +69,10 @@ def is_blank(value: Any) -> bool:
     return not value.strip() if isinstance(value, str) else value is None or value != value
 
 
-def is_missing(value: Any) -> bool:
+def is_missing(value: Any, among_names: bool = False) -> bool:
     """Tell whether a cell is blank, or says that its value is not known."""
-    return is_blank(value) or str(value).strip().lower() in _MISSING
+    text = str(value).strip().lower()
+    return is_blank(value) or text in _MISSING or (text in _WORDS_FOR_MISSING and not among_names)
 
 
 def is_figure(value: Any) -> bool:
@@ -112,20 +123,50 @@ def are_names(rows: Sequence[Sequence[Any]]) -> bool:
 
 
 class Header:
-    """Tells a table's header where it comes again, as in exports that were joined."""
+    """The rows of a sheet that name its columns, given its first `rows`."""
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self._keys = [name.strip().lower() for name in names]
+    def __init__(self, rows: Sequence[Sequence[Any]], wanted: Sequence[str]) -> None:
+        self.place = find_header(rows, wanted)
+        self.names = ["" if name is None else str(name) for name in rows[self.place]]
+        check_width(len(self.names))
+        self._end = self.place + 1 + _count_subheaders(self.names, rows[self.place + 1 :])
+        if self._end > self.place + 1:
+            tell(f"Taking rows {self.place + 1} to {self._end} for the header.")
+        #: The first rows below it.
+        self.preview = rows[self._end :]
+        self._keys = [name.strip().lower() for name in self.names]
         self._set = set(self._keys)
 
-    def repeats(self, cells: Sequence[Any], number: int) -> bool:
-        """Return whether row `number` is the header, and refuse one in another order."""
-        if len(cells) != len(self._keys) or str(cells[-1]).strip().lower() not in self._set:
+    def is_above(self, cells: Sequence[Any], number: int) -> bool:
+        """Tell whether row `number` lies below the header, and is not the header again.
+
+        It comes again in exports that were joined. One in another order is refused.
+        """
+        if number <= self._end:
             return False
+        if len(cells) != len(self._keys) or str(cells[-1]).strip().lower() not in self._set:
+            return True
         keys = [str(cell or "").strip().lower() for cell in cells]
         if keys != self._keys and set(keys) == self._set:
             raise ValueError(
                 f"Row {number:,} is a header with the columns in another order. Put the rows below "
                 "it in the order of the first header."
             )
-        return keys == self._keys
+        return keys != self._keys
+
+
+def _count_subheaders(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
+    """Return how many of the `rows` below a header still belong to it, as in a survey's export."""
+    for count, row in enumerate(rows[:2], 1):
+        if row and str(row[0]).startswith('{"ImportId"'):
+            return count
+    # The questions stand in words above the columns of dates and numbers, or restate their names.
+    columns = zip(*(pick(row, range(len(names))) for row in rows[:20]), strict=True)
+    tops = [
+        (name, top)
+        for name, (top, *cells) in zip(names, columns, strict=False)
+        if (filled := list(filterfalse(is_blank, cells))) and all(map(is_figure, filled))
+    ]
+    worded = all(not is_missing(top) and not re.search(r"\d", str(top)) for _, top in tops)
+    restated = any(name_key(top).replace(" ", "") == name_key(name) for name, top in tops)
+    return int(worded and (restated or len(tops) > 2))

@@ -1,11 +1,10 @@
-"""Excel workbooks."""
+"""Workbooks. calamine reads them all; one that is no xlsx is written as one."""
 
 import io
-import warnings
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from datetime import date, datetime, time, timedelta
+from itertools import islice
 from typing import Any, BinaryIO
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from ..._core.extras import import_extra
 from ..._core.files import open_archive, refusing_damage
@@ -22,71 +21,107 @@ from .table import (
     name_key,
     pick,
 )
+from .xlsx import Xlsx
 
-_MAX_ROWS = 1 << 20
+_KIND = "an xlsx file, or another workbook without a password"
+_TIMES = {
+    date: "yyyy-mm-dd",
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
+}
 
 
 class Workbook(Table):
-    """One sheet of an xlsx file."""
+    """One sheet of a workbook."""
+
+    is_text = False
 
     def __init__(self, data: bytes, request: Request) -> None:
-        self._unescape = import_extra("openpyxl.utils.escape", "tables").unescape
-        excel = import_extra("openpyxl.reader.excel", "tables")
-        self._archive = open_archive(data, "an xlsx file without a password")
-        # It warns of the parts that it would not save.
-        with refusing_damage("an xlsx file"), warnings.catch_warnings(action="ignore"):
-            reader = excel.ExcelReader(io.BytesIO(data), read_only=True, data_only=True)
-            reader.read()
-            parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
-        sheet = self._choose(reader.wb.worksheets, request)
-        rows, self._part = self._cells(sheet), parts[sheet.title]
-        first = list(islice(rows, PREVIEW_ROWS))
-        self._header = find_header(first, request.columns)
-        self.names = ["" if name is None else str(name) for name in first[self._header]]
-        self.preview, self._rows = first[self._header + 1 :], chain(first, rows)
-        self._numbers, self._width = [self._header + 1], 0
+        calamine = import_extra("python_calamine", "tables")
+        archive = open_archive(data, _KIND) if data.startswith(b"PK") else None
+        with refusing_damage(_KIND):
+            self._xlsx = archive and Xlsx.open(archive)
+            self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        #: Whether each worksheet is visible.
+        self._sheets = {
+            sheet.name: sheet.visible == calamine.SheetVisibleEnum.Visible
+            for sheet in self._book.sheets_metadata
+            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+        }
+        self.suffixes = [self._xlsx.suffix if self._xlsx else "xlsx"]
+        self.first_day = self._xlsx.first_day if self._xlsx else None
+        self._title, self._sheet = self._choose(request)
+        self._header = Header(list(islice(_rows(self._sheet), PREVIEW_ROWS)), request.columns)
+        self.names, self.preview = self._header.names, self._header.preview
+        self._numbers = [self._header.place + 1]
 
-    def _choose(self, sheets: list[Any], request: Request) -> Any:
+    def _load(self, title: str) -> Any:
+        if self._xlsx:
+            self._xlsx.check_size(title)
+        with refusing_damage(_KIND):
+            return self._book.get_sheet_by_name(title, load_merged_cells=False)
+
+    def _choose(self, request: Request) -> tuple[str, Any]:
         """Return the sheet that was named, or the one that has the columns, or the longest."""
+        titles = list(self._sheets)
         if request.sheet is not None:
-            for sheet in sheets:
-                if name_key(sheet.title) == name_key(request.sheet):
-                    return sheet
-            titles = listing([sheet.title for sheet in sheets])
-            raise ValueError(f"It has no sheet {request.sheet!r}. Its sheets are {titles}.")
-        if len(sheets) == 1:
-            return sheets[0]
+            titles = [title for title in titles if name_key(title) == name_key(request.sheet)]
+        if not titles:
+            sheets = listing(list(self._sheets))
+            raise ValueError(f"It has no sheet {request.sheet!r}. Its sheets are {sheets}.")
+        if len(titles) == 1:
+            return titles[0], self._load(titles[0])
 
-        def merit(sheet: Any) -> tuple[bool, bool, int]:
-            rows = [row for row in islice(self._cells(sheet), PREVIEW_ROWS) if row]
+        def merit(pair: tuple[str, Any]) -> tuple[bool, bool, int]:
+            rows = list(islice(filter(None, _rows(pair[1])), PREVIEW_ROWS))
             header = rows[find_header(rows, request.columns)] if rows else []
             named = set(map(name_key, request.columns)) <= set(map(name_key, header))
-            return named, sheet.sheet_state == "visible", len(rows)
+            return named, self._sheets[pair[0]], sum(map(bool, _rows(pair[1])))
 
-        sheet = max(sheets, key=merit)
-        tell(f"Reading the sheet {sheet.title!r}; --sheet names another.")
-        return sheet
-
-    def _cells(self, sheet: Any) -> Iterator[list[Any]]:
-        sheet.reset_dimensions()  # Programs misstate them.
-        with refusing_damage("an xlsx file"):
-            for row in islice(sheet.iter_rows(values_only=True), _MAX_ROWS):
-                cells = [self._unescape(one) if isinstance(one, str) else one for one in row]
-                while cells and is_blank(cells[-1]):
-                    cells.pop()
-                yield cells
+        title, sheet = max(((title, self._load(title)) for title in titles), key=merit)
+        tell(f"Reading the sheet {title!r}; --sheet names another.")
+        return title, sheet
 
     def read(self, columns: Sequence[int]) -> Iterator[tuple[int, list[Any]]]:
-        header = Header(self.names)
-        for number, cells in enumerate(self._rows, 1):
-            if cells and number > self._header:
-                self._width = max(self._width, len(cells))
-            if cells and number > self._header + 1 and not header.repeats(cells, number):
+        totals = self._xlsx.totals_rows(self._title) if self._xlsx else set()
+        if self._xlsx:
+            self._xlsx.check_results(self._title, columns, {*range(self._numbers[0] + 1), *totals})
+        for number, cells in enumerate(_rows(self._sheet), 1):
+            if cells and number not in totals and self._header.is_above(cells, number):
                 self._numbers.append(number)
                 yield number, pick(cells, columns)
 
     def write(self, file: BinaryIO, added: Added) -> None:
-        parts = extend_sheet(self._archive, self._part, self._numbers, self._width, added)
-        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            for name in self._archive.namelist():
-                archive.writestr(name, parts.get(name) or self._archive.read(name))
+        xlsx = self._xlsx or self._as_xlsx()
+        file.write(xlsx.saved(extend_sheet(xlsx, self._title, self._numbers, added)))
+
+    def _as_xlsx(self) -> Any:
+        tell("The workbook is written as xlsx, with its values but without formulas and formats.")
+        options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+        with import_extra("xlsxwriter", "tables").Workbook(data := io.BytesIO(), options) as book:
+            formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIMES.items()}
+            for title, visible in self._sheets.items():
+                sheet = book.add_worksheet(title[:31])
+                if title == self._title:
+                    sheet.activate()
+                elif not visible:
+                    sheet.hide()
+                for row, cells in enumerate(_rows(self._load(title))):
+                    for column, value in enumerate(cells):
+                        sheet.write(row, column, value, formats.get(type(value)))
+        self._title = self._title[:31]
+        return Xlsx.open(open_archive(data.getvalue(), _KIND))
+
+
+def _rows(sheet: Any) -> Iterator[list[Any]]:
+    """Yield each row from the first, without the empty cells at its end."""
+    if not sheet.start:
+        return
+    margin = [""] * sheet.start[1]
+    for row in sheet.iter_rows():
+        cells = [int(one) if type(one) is float and one.is_integer() else one for one in row]
+        cells = margin + cells
+        while cells and is_blank(cells[-1]):
+            cells.pop()
+        yield cells

@@ -17,7 +17,8 @@ LEAST_THRESHOLD = 2e-5
 class Sampling(NamedTuple):
     """A random view of a corpus.
 
-    What happens to a document depends only on the seed and its key, never on how the corpus was split.
+    What happens to a document depends only on the seed and its key, never on how the corpus
+    was split.
     """
 
     #: The chance that a token of each word is kept.

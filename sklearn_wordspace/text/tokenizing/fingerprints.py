@@ -77,9 +77,8 @@ class Fingerprints(NamedTuple):
 def fingerprints(batch: Coded, sketched: bool) -> Fingerprints:
     """Return the documents' hashes, and their sketches if they are to be `sketched`."""
     n_documents, size = len(batch.stream.offsets) - 1, SKETCH_SIZE * sketched
-    found = Fingerprints(
-        *np.empty((2, n_documents), np.uint64), np.empty((n_documents, size), np.uint16)
-    )
+    exact, loose = np.empty((2, n_documents), np.uint64)
+    found = Fingerprints(exact, loose, np.empty((n_documents, size), np.uint16))
     _hash_documents(*batch.stream, batch.codes, _SALTS, np.empty(size, np.uint32), *found)
     return found
 

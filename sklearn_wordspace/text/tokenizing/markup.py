@@ -49,7 +49,7 @@ _PATTERNS = (
     r"\[(?i:cid|image|mailto|attachment):[^\[\]\n]*\]",
     # Jira's pictures, people, files and macros.
     rf"![^\s!|][^!|\n.]{{0,99}}(?:\.[\w -]+){{0,3}}\.{_IMAGE}(?:\|[^!\n]*)?!",
-    r"\[(?:~[\w:.@-]+|\^[^\[\]\n]+\.\w{2,4})\]",
+    r"\[(?:~(?:accountid:|(?<![\w\])]..))[\w:.@-]+|\^[^\[\]\n]+\.\w{2,4})\]",
     r"\{(?:color|code|panel|quote|noformat)(?::[^{}\n]*)?\}",
     # Markdown's pictures, BBCode, and the people and channels of Slack and Discord.
     r"!\[[^\[\]\n]*\]\([^()\[\]\s]*\)",

@@ -49,7 +49,7 @@ def vectorizer(**settings):
 def test_dirty_text_gives_the_clean_tokens(kind, step):
     dirty, model = soiled(kind, step), vectorizer()
     assert tokens(model.fit_transform(iter(dirty))) == [text.split() for text in TEXTS]
-    n_tokens = vectorizer(boilerplate=False).fit_transform(dirty).word_counts.sum()
+    n_tokens = vectorizer(boilerplate=False, markup=False).fit_transform(dirty).word_counts.sum()
     assert model.boilerplate_share_ == pytest.approx(1 - 32 * len(TEXTS) / n_tokens)
 
 
