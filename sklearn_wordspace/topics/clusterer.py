@@ -227,7 +227,9 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
             repeated = are_repeated(copies, len(blocks))
             if repeated.any():
                 scale = (len(blocks) - copies[repeated].sum()) / max(copies[~repeated].sum(), 1)
-                own = swamping_rows(rows, centres, copies * np.where(repeated, 1, scale), repeated)
+                own = swamping_rows(
+                    rows, centres, copies * np.where(repeated, 1, scale), repeated, bool(wanted)
+                )
                 if wanted and 0 < len(own) < wanted:
                     centres = find_topics(rows, leaves, wanted - len(own), seed)
                 if len(own) < (wanted or MAX_CLUSTERS):

@@ -27,7 +27,7 @@ def find_topics(rows: Rows, leaves: Groups, n_topics: int | None, seed: int) -> 
 
 
 def swamping_rows(
-    rows: Rows, centres: np.ndarray, weights: np.ndarray, repeated: np.ndarray
+    rows: Rows, centres: np.ndarray, weights: np.ndarray, repeated: np.ndarray, strict: bool
 ) -> np.ndarray:
     """Return which `repeated` rows would be much of a topic that they do not fit.
 
@@ -40,7 +40,9 @@ def swamping_rows(
     cosines = np.einsum("ij,ij->i", units, unit_rows(rest))
     usual = row_norms(rest) / np.maximum(groups.sizes[topics] - 1, 1)
     much = weights[repeated] >= tuning.SWAMPING * others[topics]
-    return np.flatnonzero(repeated)[much & (cosines <= tuning.MISFIT * usual)]
+    return np.flatnonzero(repeated)[
+        much & (cosines <= (tuning.MISFIT * usual if strict else tuning.CLOSE))
+    ]
 
 
 def extend_topics(

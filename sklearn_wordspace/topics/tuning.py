@@ -32,9 +32,11 @@ LEAST_GAIN = 3e-4
 LEAST_COPIES = 10
 COPIES_SHARE = 0.01
 #: It does if its copies are this many for each other row of its topic, and if its cosine with
-#: those rows' centre is below this share of theirs.
+#: those rows' centre is below `CLOSE`. To take one of a given number of topics, the cosine must
+#: also be below this share of theirs.
 SWAMPING = 0.25
-MISFIT = 0.75
+CLOSE = 0.7
+MISFIT = 0.4
 
 MOST_TOPICS = 300
 #: Smaller topics arise from rare words alone. Few rows may still have up to this many topics.

@@ -31,6 +31,8 @@ def read(values, *said):
             "%a, %d %b %Y %H:%M:%S -0700",
             "%Y年%m月%d日 %H:%M",
             "%d-%m-%Y %H.%M",
+            "%Y%m%dT%H%M%SZ",
+            "%d%b%Y %H:%M",
             "%d/%b/%Y %I:%M %p GMT+1",
             "%a, %d %b %Y %H:%M:%S -0700 (PDT)",
             "%a %b %d %Y %H:%M:%S GMT+0100 (Central European Standard Time)",
@@ -66,6 +68,10 @@ def test_numbers_that_stand_for_dates(value):
             [(2024, 1, 1), (2024, 12, 1), (2024, 10, 1), (2024, 1, 1)],
         ),
         (["3 listopada 2024", "3 siječnja 2024"], [(2024, 10, 3), (2024, 1, 3)]),
+        (
+            ["2024/01/23 2:30:00 pm GMT+1", "2024/01/23 2:30:00 a. m. GMT-5"],
+            [(2024, 1, 23, 14, 30), (2024, 1, 23, 2, 30)],
+        ),
         (["2024010300", "2024010323"], [(2024, 1, 3), (2024, 1, 3, 23)]),
         (["3 March 2024", "4 March 2024 5:04"], [(2024, 3, 3), (2024, 3, 4, 5, 4)]),
     ],
@@ -88,6 +94,12 @@ def test_a_format_serves_the_rest():
         read(["240315", "2403x"], None, "%y%m%d")
 
 
+@pytest.mark.parametrize("format", ["%Y-W%W", "%d %b", "%Y-%m-%m", "%Q"])
+def test_a_format_that_gives_no_date_is_refused(format):
+    with pytest.raises(ValueError, match="--date-format"):
+        read(["2024-W03"], None, format)
+
+
 def test_day_numbers_need_their_start():
     with pytest.raises(ValueError, match="from 1900 or from 1904"):
         read([45366], None, None, None)
@@ -100,10 +112,12 @@ def test_an_unclear_order_needs_the_option():
     assert read(["15/03/24", "01/04/24"]) == [datetime(2024, 3, 15), datetime(2024, 4, 1)]
     with pytest.raises(ValueError, match="--date-order ymd"):
         read(["24/03/15", "24/04/01"])
+    with pytest.raises(ValueError, match="--date-order ymd"):
+        read(["22/01/01", "23/06/01", "24/12/01"])
 
 
 @pytest.mark.parametrize(
-    "wrong", ["02/13/2024", "soon", "March", "12", "2024.5", "31/02/2024", "2024-Q3"]
+    "wrong", ["02/13/2024", "soon", "March", "12", "2024.5", "01-Jan", "31/02/2024", "2024-Q3"]
 )
 def test_what_is_no_date_is_named(wrong):
     with pytest.raises(ValueError, match=f"row 3, '{wrong}' is no date"):

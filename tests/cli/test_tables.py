@@ -133,6 +133,9 @@ def test_a_single_column_is_quoted_once_it_has_neighbours(run):
         ('a,b,c\n1,2,"x\n2,3,y\n3,4,15"\n', "--text-column c", "3 lines that look like rows"),
         ('a\tb\nAnn\t"x\nBo\ty\nCy\t12"\n', "--text-column b", "quote on line 2 makes one cell"),
         ('a,b\n1,"x\n2,12"\n3,y\n', "--text-column b", "quote on line 2 makes one cell"),
+        ('a\nw\n"x\ny\n12"\n', "--text-column a", "quote on line 3 makes one cell"),
+        ('a,b\nAl,"x\n' + "Bo,y\n" * 9 + 'Cy,z"\n', "--text-column b", "of 11 lines"),
+        ("a,b\n" + '1,"So" good\n' * 3 + '2,"x\n3,y"\n', "--text-column b", "quote on line 5"),
         ("a,b\n1,x y\n", "--date-column a --date-column b", "more than once"),
         ("a,b\n1,x\nb,a\ny,2\n", "--text-column b", "Row 3 is a header with the columns in"),
         ("1,I lost my card\n2,I found it\n", "--text-column 2", "is no header"),
@@ -214,6 +217,8 @@ def test_a_single_column_may_have_separators_in_its_cells(separator, step):
     [
         [["Nr.", "Beginn", "Was war?"], ['{"ImportId":"a"}', '{"ImportId":"b"}', "{}"]],
         [["Id", "Opened", "What went wrong?"]],
+        [["Nummer", "Beginn", "Was war?"]],
+        [["", "", "Open-Ended Response"]],
     ],
 )
 def test_a_surveys_further_header_rows_are_passed_over(run, topics, above):

@@ -24,8 +24,10 @@ _DATE = ("year", "month", "day")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 #: A second's fraction and the zone are dropped: each date counts in its own local time.
 _AFTER_CLOCK = re.compile(
-    r"(?<=:00)(?!:)([.,]0+)?(?: ?[AP]M)?((?: ?[A-Z]{3,4}\b)?(?: ?[+-]00?(?::?00)?\b)?(?: \(.*\))?)"
+    r"(?<=:00)(?!:)([.,]0+)?(?i:\s?[ap]\.?\s?m\b\.?)?"
+    r"((?: ?[A-Z]{3,4}\b)?(?: ?[+-]00?(?::?00)?\b)?(?: \(.*\))?)"
 )
+COMPACT = {"year": (0, 4), "month": (4, 6), "day": (6, 8), "hour": (8, 10), "minute": (10, 12)}
 _MADE_UP_YEAR = 2011
 _SETTINGS = {
     "PARSERS": ["absolute-time"],
@@ -65,6 +67,8 @@ def find_layouts(shapes: Sequence[str], order: str) -> dict[str, Layout]:
 
 
 def _layout(shape: str, parser: "_Parser") -> Layout | None:
+    if re.match("0{8}T0{4}", shape):
+        return Layout(COMPACT | {"hour": (9, 11), "minute": (11, 13)})
     for after in _AFTER_CLOCK.finditer(shape):
         for start, end in (after.span(1), after.span(2)):
             shape = shape[:start] + "\0" * (end - start) + shape[end:] if end > start else shape
@@ -84,7 +88,9 @@ def _layout(shape: str, parser: "_Parser") -> Layout | None:
             turns[field] = numbers.index(value)
     written = "".join(field[0] for field in sorted(turns, key=turns.__getitem__) if field in _DATE)
     fits = written == order or len(written) < 3
-    if len(turns) < len(spans) or "year" not in turns or sizes[turns["year"]] == 1 or not fits:
+    # 01-Jan has no year, and Jan-24 may have none.
+    has_year = "year" in turns and sizes[turns["year"]] >= (2 if "day" in turns else 4)
+    if len(turns) < len(spans) or not has_year or not fits:
         return None
     layout = Layout({field: spans[turn] for field, turn in turns.items()}, example)
     if "hour" not in turns:

@@ -4,20 +4,27 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .date_shapes import WRONG, Layout, assemble, find_layouts, shape_of, without_placeholders
+from .date_shapes import (
+    COMPACT,
+    WRONG,
+    Layout,
+    assemble,
+    find_layouts,
+    shape_of,
+    without_placeholders,
+)
 from .table import Table, is_missing
 
 ORDERS = ("dmy", "mdy", "ymd")
 
 #: 2024.01 is a month, not a number.
 _COUNT = re.compile(r"(?!0000\.00$)\s*(0+)(?:[.,]0+)?\s*").fullmatch
-_COMPACT = {"year": (0, 4), "month": (4, 6), "day": (6, 8), "hour": (8, 10), "minute": (10, 12)}
 
 
 class Reading(NamedTuple):
@@ -53,8 +60,7 @@ def read_dates(
         )
     if np.isnat(next(iter(readings.values()))).all():
         raise ValueError("The column of --date-column is empty.")
-    # 15/03/24 could start with its year, but not where that would spread the dates much wider.
-    if "ymd" in readings and _years(readings["ymd"]) > min(map(_years, readings.values())):
+    if "ymd" in readings and len(readings) > 1 and _is_unlikely(readings["ymd"], readings):
         del readings["ymd"]
     (name, dates), *others = readings.items()
     for other_name, other in others:
@@ -86,8 +92,19 @@ def _as_text(value: Any) -> str:
     return "" if is_missing(value) else str(value)
 
 
-def _years(dates: np.ndarray) -> int:
-    return int(np.ptp(dates[~np.isnat(dates)].astype("M8[Y]").astype(int)))
+def _is_unlikely(dates: np.ndarray, readings: dict[str, np.ndarray]) -> bool:
+    """Tell whether `dates` take days for years, as in 15/03/24 and 01/04/24.
+
+    That spreads them over more years than another reading does. A monthly series spreads wider too
+    if it is read rightly, but then its few years are the more recent ones, and not in the future.
+    """
+
+    def years(dates: np.ndarray) -> np.ndarray:
+        return dates[~np.isnat(dates)].astype("M8[Y]").astype(int)
+
+    own, other = years(dates), min(map(years, readings.values()), key=np.ptp)
+    is_recent = other.max() < own.max() <= datetime.now().year - 1970 and np.ptp(own) < 10
+    return bool(np.ptp(own) > np.ptp(other) and not is_recent)
 
 
 def _read(
@@ -112,6 +129,15 @@ def _read(
 
 
 def _by_format(texts: list[str], format: str) -> list[np.datetime64]:
+    try:
+        back = datetime.strptime(
+            (day := datetime(2024, 11, 20, tzinfo=UTC)).strftime(format), format
+        )
+    except (ValueError, re.error) as error:
+        raise ValueError(f"--date-format {format} is no format of strptime ({error}).") from error
+    if back.year != day.year or (back.month != day.month and re.search("%[UW]", format)):
+        raise ValueError(f"--date-format {format} needs a year, and with a week also a weekday.")
+
     @cache
     def parse(text: str) -> np.datetime64:
         with suppress(ValueError):
@@ -122,16 +148,16 @@ def _by_format(texts: list[str], format: str) -> list[np.datetime64]:
 
 
 def _counted(texts: list[str], first: int, end: int, first_day: str | None) -> np.ndarray:
-    """Read years, a spreadsheet's day numbers, 20240301 with any time, or Unix time in s or ms."""
+    """Read years, a spreadsheet's day numbers, 20240301 with any time, or Unix time in any unit."""
     counts, n_digits = np.array([float(text.replace(",", ".")) for text in texts]), end - first
     if n_digits in (4, 8, 10, 12, 14):
-        spans = {name: (first + a, first + b) for name, (a, b) in _COMPACT.items() if b <= n_digits}
+        spans = {name: (first + a, first + b) for name, (a, b) in COMPACT.items() if b <= n_digits}
         dates = assemble(texts, Layout(spans))
         dates[counts % 1 > 0] = WRONG
         if n_digits != 10 or np.mean(dates >= np.datetime64("1900")) > 0.9:
             return dates
-    if n_digits in (9, 10, 13):
-        return (counts // (1000 if n_digits == 13 else 1)).astype(np.int64).astype("M8[s]")
+    if n_digits in (9, 10, 13, 16, 19):
+        return (counts // 10 ** max(n_digits - 10, 0)).astype(np.int64).astype("M8[s]")
     if n_digits == 5 and first_day is None:
         raise ValueError(
             f"The dates are day numbers, such as {texts[0]}, which may count from 1900 or from "

@@ -27,8 +27,9 @@ from .table import (
 _SEPARATORS = ",;\t|"
 #: No line holds it, so it reads a table of one column, in which people leave commas unquoted.
 _NO_SEPARATOR = "\0"
+_MANY_LINES = 10
 _STATED = re.compile(r'(?i)"?sep=([^"\r\n])"?\1*\s*').fullmatch
-_DECIMAL_COMMA = re.compile(r"-?[\d.]+,(?:\d\d?|\d{4,})").fullmatch
+_DECIMAL_COMMA = re.compile(r"-?[\d.]+,(?:\d\d?|\d{4,})(?: ?[^\w\s,]| [A-Z]{3})?").fullmatch
 
 
 class _Record(NamedTuple):
@@ -64,9 +65,12 @@ class Delimited(Table):
         self._header = Header(rows, request.columns)
         self.names, self.preview = self._header.names, self._header.preview
         self._usual = set().union(*map(_patterns, self.preview[:100]))
-        lone = (record.text for record in first if len(record.text.splitlines()) == 1)
+        enclosed = re.compile(
+            rf'(?:^|{re.escape(self._joiner)})"(?:[^"\n]|"")*"(?:{re.escape(self._joiner)}|\s*$)'
+        )
         #: A program that quotes cells leaves no quote stray.
-        self._quotes_cells = sum(f'{self._separator}"' in self._separator + one for one in lone) > 2
+        self._quotes_cells = sum(bool(enclosed.search(record.text)) for record in first) > 2
+        self._breaks_lines = sum(len(record.text.splitlines()) > 1 for record in first) > 2
         self._records = chain(first, records)
         self._texts: list[str] = []
         #: Each record's number of cells, or 0 if it gets no new ones.
@@ -82,7 +86,7 @@ class Delimited(Table):
                     f"Line {line:,} has {len(cells):,} cells, but the header has {n_names:,}. Put "
                     f"double quotes around a cell that holds {self._separator!r}."
                 )
-            if not alone and '"' in text:
+            if '"' in text:
                 self._check_quotes(line, text)
             if self._keep:
                 extended = is_row or number == self._header.place + 1
@@ -98,20 +102,25 @@ class Delimited(Table):
     def _check_quotes(self, line: int, text: str) -> None:
         """Refuse a record whose lines would each be a row, but for two stray quotes."""
         tabs = self._separator == "\t"
-        if self._quotes_cells and not tabs:
+        if self._quotes_cells and (not tabs or text.startswith('"')):
             return
         rows = [one.split(self._separator) for one in text.splitlines() if one.strip()]
         if len(rows) < 2 or len(rows[0]) != len(self.names):
             return
-        alike = [row for row in rows[1:] if len(row) == len(self.names) and any(row[:-1])]
-        # People type commas, so such lines must also have a cell like one in the same column.
-        if alike and not tabs:
-            seen = self._usual | _patterns(rows[0])
-            alike = [row for row in alike if _patterns(row) & seen]
+        alike = [row for row in rows[1:] if len(row) == len(self.names)]
+        # People type commas and line breaks, so it takes more: many such lines where cells have no
+        # line breaks, or lines with a cell like one in the same column, or a closing inch mark.
+        if tabs:
+            alike = [row for row in alike if any(row[:-1])]
+        elif len(rows) < _MANY_LINES or self._breaks_lines:
+            seen = self._usual | _patterns(rows[0]) if len(self.names) > 1 else set()
+            inches = not self._breaks_lines and re.search(r'\d"\s*$', text) and len(self.names) == 1
+            alike = [row for row in alike if inches or _patterns(row) & seen]
         if 2 * len(alike) >= len(rows):
             raise ValueError(
                 f"A double quote on line {line:,} makes one cell of {len(rows):,} lines that look "
-                "like rows. Remove it, or enclose its cell in quotes and write it twice."
+                "like rows. If it is stray, remove it. If they are one cell, save the table as a "
+                "workbook, or with quotes around all cells."
             )
 
     def write(self, file: BinaryIO, added: Added) -> None:

@@ -129,7 +129,7 @@ class Header:
         self.place = find_header(rows, wanted)
         self.names = ["" if name is None else str(name) for name in rows[self.place]]
         check_width(len(self.names))
-        self._end = self.place + 1 + _count_subheaders(self.names, rows[self.place + 1 :])
+        self._end = self.place + 1 + _count_subheaders(self.names, rows[self.place + 1 :], wanted)
         if self._end > self.place + 1:
             tell(f"Taking rows {self.place + 1} to {self._end} for the header.")
         #: The first rows below it.
@@ -155,12 +155,15 @@ class Header:
         return keys != self._keys
 
 
-def _count_subheaders(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:
+def _count_subheaders(
+    names: Sequence[str], rows: Sequence[Sequence[Any]], wanted: Sequence[str]
+) -> int:
     """Return how many of the `rows` below a header still belong to it, as in a survey's export."""
     for count, row in enumerate(rows[:2], 1):
-        if row and str(row[0]).startswith('{"ImportId"'):
+        if "Open-Ended Response" in row or (row and str(row[0]).startswith('{"ImportId"')):
             return count
-    # The questions stand in words above the columns of dates and numbers, or restate their names.
+    # The questions stand in words above the columns of dates and numbers. One such column is
+    # enough if it was asked for, or if the words restate its name.
     columns = zip(*(pick(row, range(len(names))) for row in rows[:20]), strict=True)
     tops = [
         (name, top)
@@ -168,5 +171,6 @@ def _count_subheaders(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> in
         if (filled := list(filterfalse(is_blank, cells))) and all(map(is_figure, filled))
     ]
     worded = all(not is_missing(top) and not re.search(r"\d", str(top)) for _, top in tops)
-    restated = any(name_key(top).replace(" ", "") == name_key(name) for name, top in tops)
-    return int(worded and (restated or len(tops) > 2))
+    keys = set(map(name_key, wanted))
+    named = any(name_key(name) in {name_key(top).replace(" ", ""), *keys} for name, top in tops)
+    return int(worded and (named or len(tops) > 2))

@@ -16,9 +16,10 @@ from ..tokenizing.fingerprints import NUMBER, Coded
 
 #: A run that overlaps one this many times as common only reaches into the documents' own text.
 EDGE_RATIO = 8
-#: A passage is boilerplate if its documents have on average so many words that stand in no slot;
+#: A passage is boilerplate if its documents have on average so many words that stand in no slot.
 ENOUGH_FREE_WORDS = 4
-#: or if they have so many words of their own, of which this share stands in none.
+#: Shorter documents need so many words, of which this share stands in none. A list of names has
+#: that too, so they must also use the words of the documents that have no passage.
 LEAST_OWN_WORDS = 2.5
 FREE_SHARE = 0.35
 #: A word that this share of a passage's documents have is part of their form.
@@ -44,16 +45,22 @@ def judge_runs(sample: Coded, shared: RunCounts, least: int) -> np.ndarray:
     stream, runs = sample.stream, _inner_runs(sample, shared, least)
     hashes, passage_of, members = _passages(runs, len(stream.lengths))
     own = TokenStream(uncovered(stream, runs).astype(np.int32), stream.offsets)
-    is_long = np.diff(offsets_of(own.ids)[own.offsets]) >= _LONG
+    n_own = np.diff(offsets_of(own.ids)[own.offsets])
+    is_long = n_own >= _LONG
+    is_plain = (
+        np.bincount(stream.take(n_own == stream.lengths).ids, minlength=len(sample.codes)) > 0
+    )
     dropped = 2 * (members @ is_long.astype(int)) > members.getnnz(axis=1)
     alone = {}
     for passage in np.flatnonzero(~dropped).tolist():
         rows = members.indices[members.indptr[passage] : members.indptr[passage + 1]]
+        # A passage that nearly all documents have tells none apart, so nothing is lost with it.
+        usual = is_plain | (len(rows) >= FORM_SHARE * len(n_own))
         rows = rows[~is_long[rows]][:_MOST_DOCUMENTS]
         documents, is_own = stream.take(rows), own.take(rows).ids > 0
         is_word = sample.codes[documents.ids] & NUMBER == 0
         varies = is_word & _varies(documents)
-        dropped[passage] = _say_something(documents, varies & is_own, is_word)
+        dropped[passage] = _say_something(documents, varies & is_own, is_word, usual)
         of_others = np.diff(offsets_of(varies & ~is_own)[documents.offsets])
         lone = rows[of_others < RUN_LENGTH / 2]
         if not dropped[passage] and len(lone) > (1 - FORM_SHARE) * len(rows):
@@ -102,7 +109,9 @@ def _varies(documents: TokenStream) -> np.ndarray:
     return n_documents[ids] < FORM_SHARE * len(documents.lengths)
 
 
-def _say_something(documents: TokenStream, own: np.ndarray, is_word: np.ndarray) -> bool:
+def _say_something(
+    documents: TokenStream, own: np.ndarray, is_word: np.ndarray, usual: np.ndarray
+) -> bool:
     """Tell whether the `own` words of some documents are sentences rather than slots.
 
     A word's place is counted from either end of its stretch of own words. It is free by the chance
@@ -120,9 +129,9 @@ def _say_something(documents: TokenStream, own: np.ndarray, is_word: np.ndarray)
     freedom = 1 - (n_in_place - 1)[n_others > 0] / n_others[n_others > 0]
     share = (freedom.sum() + _PRESUMED_FREE) / (len(freedom) + 1)
     n_words = len(words) / len(documents.lengths)
-    return share * n_words >= ENOUGH_FREE_WORDS or (
-        n_words >= LEAST_OWN_WORDS and share >= FREE_SHARE
-    )
+    is_usual = 2 * usual[words[n_others > 0]].sum() >= len(freedom)
+    is_short_text = n_words >= LEAST_OWN_WORDS and share >= FREE_SHARE and is_usual
+    return share * n_words >= ENOUGH_FREE_WORDS or is_short_text
 
 
 def _n_equal(values: np.ndarray) -> np.ndarray:

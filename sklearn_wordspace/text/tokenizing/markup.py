@@ -34,10 +34,18 @@ _TAGS = (
     "|pre|s|section|small|span|strike|strong|sub|sup|table|tbody|td|tfoot|th|thead|title|tr|tt|u|ul"
 )
 _IMAGE = r"(?i:png|jpe?g|gif|bmp|webp|heic)\b"
-_SENTENCE = r"(?:(?!。)[^.\n]|\.(?=\S)|(?<=\b[A-Z])\.){0,150}+(?:\.|。|(?=\n)|$)"
+#: A letter of two bytes: Latin with an accent, Greek or Cyrillic.
+_LEADS = (0xC3, 0xD4)
+_LABEL = rf"(?:[A-Za-z0-9-]|[\x{_LEADS[0]:x}-\x{_LEADS[1]:x}][\x80-\xbf])+"
+# A copyright notice goes on while names follow, with few words in lower case between them. A full
+# stop ends it, unless it is an initial's, or one of the usual formulas comes next.
+_NAME = r"[^\sa-z](?:(?!。)\S){0,40}+(?<![\xc0-\xff])(?![\x80-\xbf])"
+_GOES_ON = r"(?:(?<!\.)|(?<=\b[A-Z]\.)|(?= +Published by))"
+_RESERVED = r"(?:,? +(?i:all rights reserved)\.?)"
+_NOTICE = rf" *(?:{_NAME})?(?:{_RESERVED}|{_GOES_ON}(?: +[a-z]+){{0,4}}? +{_NAME}){{0,20}}"
 _PATTERNS = (
     # Mail addresses, and the names of pictures.
-    r"@(?<=\w@)(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}",
+    rf"@(?<=[\w\x80-\xbf]@)(?:{_LABEL}\.)+[A-Za-z]{{2,}}",
     rf"\.(?<=[\w)]\.){_IMAGE}",
     # A tag is one of HTML's, or has a quoted attribute. So a<b and c>d is none, nor List<String>.
     r"<(?i:style|script)\b[^<>]*>[^<]*</(?i:style|script)>",
@@ -48,24 +56,25 @@ _PATTERNS = (
     # What mail programs leave of an attachment.
     r"\[(?i:cid|image|mailto|attachment):[^\[\]\n]*\]",
     # Jira's pictures, people, files and macros.
-    rf"![^\s!|][^!|\n.]{{0,99}}(?:\.[\w -]+){{0,3}}\.{_IMAGE}(?:\|[^!\n]*)?!",
+    r"![^\s!|][^!|\n.]{0,99}(?:\.[\w -]+){0,3}"
+    rf"\.(?:{_IMAGE}|mp4|mov|\w+\|[^!\n]*)!",
     r"\[(?:~(?:accountid:|(?<![\w\])]..))[\w:.@-]+|\^[^\[\]\n]+\.\w{2,4})\]",
     r"\{(?:color|code|panel|quote|noformat)(?::[^{}\n]*)?\}",
-    # Markdown's pictures, BBCode, and the people and channels of Slack and Discord.
+    # Markdown's pictures, BBCode, WordPress's shortcodes, and the people and channels of Slack and Discord.
     r"!\[[^\[\]\n]*\]\([^()\[\]\s]*\)",
     r"\[(?i:img\][^\[\]\s]*\[/img)\]",
     r"\[/?(?i:b|u|url|quote|code|color|size|font|list|center|spoiler)(?:=[^\[\]\n]*)?\]",
+    r"""\[(?:[a-z_]+ +[a-z_]+=["'][^\[\]\n]*|/caption)\]""",
     r"<[@#][\w!&][^<>\s]*>",
     # A terminal's colours, and line breaks as Excel stores them.
     r"\x1b\[[\d;]*m",
     r"_x000[9AD]_",
-    # A copyright notice ends with its sentence, or with the formulas that often follow it. Text
-    # that was decoded wrongly has Ã© for é.
-    rf"©(?<!Ã©){_SENTENCE}(?: (?i:published by|all rights reserved){_SENTENCE}){{0,2}}",
+    # Text that was decoded wrongly has Ã© for é.
+    rf"(?:©(?<!Ã©)|(?:Copyright(?: ©| \([cC]\))?|\([cC]\))(?= ?(?:19|20)\d\d\b)){_NOTICE}",
 )
 MARKUP = Markup(
     pattern="|".join(_PATTERNS),
-    opening=r"[@<\[!{\x1b]\S|\.(?i:[pjgbwh])|_x|©",
+    opening=r"[@<\[!{\x1b]\S|\.(?i:[pjgbwh])|_x|©|Co|\([cC]",
     endings="@.",
 )
 
@@ -130,8 +139,13 @@ def _blank(
         start = starts[span]
         if start < done:  # It lies inside other markup.
             continue
-        while named[span] and start > done and in_name[text[start - 1]]:
-            start -= 1
+        while named[span] and start > done:
+            if in_name[text[start - 1]]:
+                start -= 1
+            elif start > done + 1 and _LEADS[0] <= text[start - 2] <= _LEADS[1]:
+                start -= 2
+            else:
+                break
         done = ends[span]
         for position in range(start, done):
             text[position] = _SPACE

@@ -28,6 +28,7 @@ FORMS = {
     "letter": lambda text: f"Dear {pick('first')} {pick('last')}, {text}",
     "unique names": lambda text: " ".join([*(pick(f"{n}n", 10**9) for n in "pqrs"), text]),
     "one pool": lambda text: f"Dear {pick('name')} {pick('name')}, {text}",
+    "list": lambda text: f"To: {' '.join(pick('name') for _ in range(RNG.integers(2, 7)))}. {text}",
     "log": lambda text: (
         f"2024-03-{RNG.integers(30)} {pick('level', 3)} {pick('host', 9, 3)} "
         f"{pick('service', 6, 3)} {pick('user', 30, 2)}: {text}"
@@ -62,10 +63,16 @@ def test_alerts_among_other_documents_get_their_topics(form):
 @pytest.mark.parametrize(
     ("length", "n_words"), [(3, 30), (4, 30), (14, 10**6), (80, 60), (300, 99)]
 )
-def test_a_footer_goes_from_documents_of_any_length(length, n_words):
+@pytest.mark.parametrize("step", [1, 2])
+def test_a_footer_goes_from_documents_of_any_length(length, n_words, step):
     texts = [" ".join(pick("w", n_words) for _ in range(length)) for _ in range(80)]
     model = CooccurrenceVectorizer(window="document", min_count=1)
-    assert "confidential" not in model.fit([f"{text} {FOOTER}" for text in texts]).vocabulary_
+    assert (
+        "confidential"
+        not in model.fit(
+            [f"{text} {FOOTER * (n % step == 0)}" for n, text in enumerate(texts)]
+        ).vocabulary_
+    )
 
 
 def test_a_description_shows_what_was_dropped_from_its_own_documents(tmp_path):

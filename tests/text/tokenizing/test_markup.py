@@ -28,6 +28,11 @@ PIECES = [
     "<@U02AB>",
     "\x1b[1;31m",
     "_x000D_",
+    "!Screen Recording.mp4|width=640,height=360!",
+    '[caption id="attachment_12" align="alignnone"][/caption]',
+    "jürgen.müller@bücher.de",
+    "Copyright (c) 2014 Northwind Press Limited. All rights reserved.",
+    "© The Author(s) 2020. Published by Northwind Press on behalf of the Acme Society.",
     "IMG_2034.JPG",
     "<o'neil+x@mail.example.co.uk>",
     "© 2014 Northwind Press Limited, trading as Acme Group.",
@@ -65,6 +70,18 @@ def test_text_and_code_stay(text):
     assert without_markup([text], MARKUP) == [text]
 
 
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("It shows © 2023 instead of the year", "It shows instead of the year"),
+        ("© 2014 Acme Ltd. Why was it late?", "Why was it late?"),
+        ("©2020 版权所有。正文", "。正文"),
+    ],
+)
+def test_a_copyright_notice_takes_no_other_text_along(text, left):
+    assert without_markup([text], MARKUP)[0].split() == left.split()
+
+
 def test_a_numeric_window_counts_markup():
     assert tokens(["<br>a@b.org &lt;"]) == [["br", "a", "b", "org", "lt"]]
 
@@ -76,7 +93,11 @@ def test_escaped_text_in_tags_comes_back(texts):
 
 
 @given(
-    st.lists(st.lists(st.sampled_from([*'<>!-[]@.a="© \ud800', "png", "br", "b.org"])).map("".join))
+    st.lists(
+        st.lists(
+            st.sampled_from([*'<>!-[]@.a="© \ud800', "png", "é", "猫" * 7, "br", "b.org"])
+        ).map("".join)
+    )
 )
 def test_markup_never_reaches_into_another_document(texts):
     assert without_markup(texts, MARKUP) == [without_markup([text], MARKUP)[0] for text in texts]
