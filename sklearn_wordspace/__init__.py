@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from .topics.clusterer import TopicClusterer as TopicClusterer
     from .topics.describe import describe_clusters as describe_clusters
     from .topics.description import ClusterDescription as ClusterDescription
+    from .topics.model.assignment import Assignment as Assignment
+    from .topics.model.model import TopicModel as TopicModel
     from .topics.novelty import novelty_scores as novelty_scores
     from .topics.pipeline import topic_pipeline as topic_pipeline
     from .topics.scoring import topic_scorer as topic_scorer
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from .vectors.word_vectors import WordVectors as WordVectors
 
 _HOMES = {
+    "Assignment": "topics.model.assignment",
     "BaseEmbedder": "embedders.base",
     "ClusterDescription": "topics.description",
     "ClusterMapDisplay": "display.maps",
@@ -49,6 +52,7 @@ _HOMES = {
     "RandomIndexingEmbedder": "embedders.random_indexing.embedder",
     "SVDEmbedder": "embedders.svd",
     "TopicClusterer": "topics.clusterer",
+    "TopicModel": "topics.model.model",
     "WordMapDisplay": "display.maps",
     "WordVectors": "vectors.word_vectors",
     "describe_clusters": "topics.describe",

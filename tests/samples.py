@@ -29,6 +29,20 @@ def topical_documents(n_documents, n_topics=3, length=30, seed=0):
     return texts, labels
 
 
+def hard_documents(n_documents=2400, seed=0, own=0.3, length=9):
+    """Short documents in twelve uneven classes, three to a theme, with rare and stray words."""
+    rng = np.random.default_rng(seed)
+    sizes = np.tile([3, 2, 1], 4) * np.repeat([4, 3, 3, 2], 3)
+    labels = rng.choice(12, n_documents, p=sizes / sizes.sum())
+    zipf = 1 / np.arange(3, 153)
+    ranks = rng.choice(150, (n_documents, length), p=zipf / zipf.sum())
+    kinds = rng.choice(4, ranks.shape, p=[own, 0.2, 0.1, 0.7 - own])
+    stems = np.array([labels[:, None], 12 + labels[:, None] // 3], int).repeat(length, axis=2)
+    stems = np.choose(kinds, [*stems, rng.integers(12, size=ranks.shape), 16])
+    words = ["".join(letters) for letters in rng.choice(list("ghijklmnopqrstuvwxyz"), (2550, 7))]
+    return [" ".join(words[at] for at in row) for row in 150 * stems + ranks], labels
+
+
 def plain_counts(documents, words, window, weight=lambda offset: 1):
     """X[i, j], where `weight` takes the signed distance from word i to word j."""
     counts = np.zeros((len(words), len(words)))

@@ -45,13 +45,14 @@ def test_the_reference_has_every_public_name():
         "vectors.graph",
         "vectors.subwords",
         "text.counting.sampling",
-        "topics.tuning",
-        "topics.naming",
-        "topics.trends",
+        "topics.finding.tuning",
+        "topics.describing.naming",
+        "topics.describing.trends",
         "text.cleaning.private_words",
         "text.cleaning.shared_runs",
         "text.cleaning.templates",
         "text.vectorizer",
+        "topics.model.model",
     ],
 )
 def test_the_formulas_give_every_tuned_constant(module):

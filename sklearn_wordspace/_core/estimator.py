@@ -1,5 +1,7 @@
 """What the estimators have in common."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +14,16 @@ from .state import SavedState
 
 class Estimator(SavedState, BaseEstimator):
     """An estimator whose saved files open in every later release."""
+
+    @contextmanager
+    def _undone_on_failure(self) -> Iterator[None]:
+        """Let a failed or interrupted fit leave the previous one whole."""
+        before = dict(vars(self))
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = before
+            raise
 
 
 class FrameOutput(TransformerMixin):

@@ -23,8 +23,8 @@ MAX_EXPANSION = 50
 EXEMPT_BYTES = 4 << 20
 _CHUNK_BYTES = 1 << 16
 
-#: The unfinished files of `writing`, for a signal handler to remove.
-drafts: set[Path] = set()
+#: The unfinished files of `writing`.
+_drafts: set[Path] = set()
 #: Inside `all_or_none`, each complete draft with the file that it is to replace.
 _finished: ContextVar[list[tuple[Path, Path]]] = ContextVar("finished")
 
@@ -183,7 +183,7 @@ def writing(path: FilePath) -> Iterator[BinaryIO]:
     if target.exists() and not target.is_file():
         raise ValueError(f"Cannot write {path}: it is a folder or a device. Name a file.")
     draft = target.with_name(f".{os.urandom(8).hex()}.part")
-    drafts.add(draft)
+    _drafts.add(draft)
     try:
         with open(draft, "xb") as file:
             if target.exists():
@@ -237,6 +237,12 @@ def _replace_all(finished: list[tuple[Path, Path]]) -> None:
         draft.with_suffix(".old").unlink(missing_ok=True)
 
 
+def discard_drafts() -> None:
+    """Remove the unfinished files, for a process that is about to end at once."""
+    for draft in list(_drafts):
+        _discard(draft)
+
+
 def _discard(draft: Path) -> None:
     draft.unlink(missing_ok=True)
-    drafts.discard(draft)
+    _drafts.discard(draft)

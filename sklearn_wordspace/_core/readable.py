@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # Controls, line separators, surrogates, noncharacters that XML forbids, and the marks that reorder
 # a line. Joiners are not here, because Persian and the Indic scripts are spelled with them.
@@ -11,6 +12,12 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 def printable(text: object) -> str:
     """Spell out the characters that a terminal would obey rather than show."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def listing(names: Sequence[str], most: int = 40) -> str:
+    """Return users' names for things, in quotes."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f"'{excerpt(name, 60)}'" for name in names[:most]) + more
 
 
 def flowing(text: str, length: int) -> str:

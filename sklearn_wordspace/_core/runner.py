@@ -10,6 +10,7 @@ from functools import partial
 from operator import call
 from typing import Annotated, Any, TypeAlias, TypeVar
 
+import numpy as np
 from tqdm import tqdm
 
 from .extras import import_extra
@@ -95,8 +96,50 @@ class Runner:
 
     def stack(self, handles: Sequence[Handle[Any]], heights: Sequence[int], like: Any) -> Any:
         """Return one array from blocks of rows whose other dimensions and dtype are as `like`."""
-        (block,) = handles
-        return block
+        return handles[0] if len(handles) == 1 else np.concatenate(handles)
+
+
+class Pieces:
+    """Rows in consecutive pieces, wherever they live."""
+
+    handles: Sequence[Handle[Any]]
+    heights: Sequence[int]
+    runner: Callable[..., Runner]
+
+    def __len__(self) -> int:
+        return sum(self.heights)
+
+    def cut(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Return each piece's part of an array that has all the rows."""
+        return np.split(rows, np.cumsum(self.heights)[:-1])
+
+    def run(self, call: partial[T], rows: np.ndarray | None = None) -> list[Handle[T]]:
+        """Make `call` on each piece where it lives.
+
+        Its positional arguments are the piece, and then its part of `rows`, if there are any.
+        """
+        runner = self.runner()
+        shared = {name: runner.share(value) for name, value in call.keywords.items()}
+        columns = [] if rows is None else [self.cut(rows)]
+        each = zip(self.handles, *columns, strict=True)
+        return runner.run(partial(call.func, *arguments, **shared) for arguments in each)
+
+    def total(
+        self, call: partial[T], add: Callable[[T, T], T], rows: np.ndarray | None = None
+    ) -> T:
+        """Return the results of `call`, added up over the pieces."""
+        runner = self.runner()
+        return runner.fetch([runner.reduce(add, self.run(call, rows))])[0]
+
+    def gather(self, call: partial[T], rows: np.ndarray | None = None) -> list[T]:
+        """Return what `call` gives for each piece, in this process."""
+        return self.runner().fetch(self.run(call, rows))
+
+    def stack(
+        self, call: partial[np.ndarray], like: np.ndarray, rows: np.ndarray | None = None
+    ) -> Any:
+        """Return the rows that `call` gives for the pieces, as one NumPy or Dask array."""
+        return self.runner().stack(self.run(call, rows), self.heights, like)
 
 
 def is_dask(X: Any) -> bool:

@@ -5,14 +5,11 @@ from argparse import ArgumentError, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .._core.checks import MAX_COMPONENTS
-from ..topics.clusterer import MAX_CLUSTERS
-from ..vectors.formats.dispatch import FORMATS
+from .. import WordVectors
+from ..tables import DATE_ORDERS, INPUT_FORMATS
 from . import topic_commands, word_commands
 from .demo import demo
 from .options import EMBEDDERS
-from .tables.dates import ORDERS
-from .tables.formats import INPUT_FORMATS
 
 
 class _Parser(ArgumentParser):
@@ -38,7 +35,7 @@ def make_parser() -> ArgumentParser:
     add(
         "-k",
         "--clusters",
-        type=_whole_or("auto", MAX_CLUSTERS),
+        type=_whole_or("auto"),
         default="auto",
         metavar="N",
         help="how many topics (default: auto, which chooses)",
@@ -48,7 +45,17 @@ def make_parser() -> ArgumentParser:
     add("--keep-boilerplate", dest="boilerplate", help="do not drop footers and banners", **keep)
     add("--keep-markup", dest="markup", help="do not drop tags, addresses and identifiers", **keep)
     add("--save", metavar="FILE", help="write the model here, for predict")
+    add(
+        "--from", dest="earlier", metavar="MODEL", help="keep this model's topics, and add new ones"
+    )
     _add_training(add)
+
+    add = command(topic_commands.topics, "List a model's topics, or correct them from that list.")
+    add("model", metavar="MODEL", help="a file from cluster --save")
+    add("-o", "--output", metavar="FILE", help="write the list here, as CSV, TSV or xlsx")
+    add("--edit", metavar="LIST", help="make the corrections that were written into this list")
+    add("--save", metavar="FILE", help="write the corrected model here")
+    _add_encoding(add, "--encoding", "the edited list")
 
     add = command(topic_commands.predict, "Label new documents with a saved model's topics.")
     add("model", metavar="MODEL", help="a file from cluster --save")
@@ -58,7 +65,11 @@ def make_parser() -> ArgumentParser:
     add = command(word_commands.train, "Learn word vectors and save them.")
     _add_corpus(add)
     add("-o", "--output", metavar="FILE", required=True, help="the vector file to write")
-    add("--format", choices=FORMATS, help="default: by the suffix (.txt, .vec, .bin or .npz)")
+    add(
+        "--format",
+        choices=WordVectors.FORMATS,
+        help="default: by the suffix (.txt, .vec, .bin or .npz)",
+    )
     window = _whole_or("document")
     add("--window", type=window, metavar="N", help='context words to each side, or "document"')
     add("--subwords", action="store_true", help="learn from spelling too, and place unseen words")
@@ -109,7 +120,7 @@ def _add_results(add: Callable[..., Any]) -> None:
     )
     _add_report(add)
     _add_column(add, "date", "the column of dates, for trends")
-    add("--date-order", choices=ORDERS, help="for dates such as 01/02/2024")
+    add("--date-order", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
     add(
         "--date-format", metavar="FORMAT", help="for dates that are not understood, as in %%y%%m%%d"
     )
@@ -139,16 +150,16 @@ def _add_training(add: Callable[..., Any]) -> None:
         metavar="N",
         help="drop rarer words (default: by corpus size)",
     )
-    add("--phrases", action="store_true", help="join collocations, as in new_york")
+    add("--phrases", action="store_const", const=True, help="join collocations, as in new_york")
     add("--segmented", action="store_true", help="the words are cut already: split at spaces only")
-    size = _whole(1, MAX_COMPONENTS)
+    size = _whole(1)
     add("--components", dest="n_components", type=size, metavar="N", help="the vectors' length")
     add("--jobs", dest="n_jobs", type=_whole(1), metavar="N", help="threads (default: all cores)")
     _add_model(add)
 
 
 def _add_model(add: Callable[..., Any]) -> None:
-    add("--embedder", choices=list(EMBEDDERS), default="glove", help="default: glove")
+    add("--embedder", choices=list(EMBEDDERS), help="default: glove")
     seed = _whole(0, 2**32 - 1)
     add("--seed", dest="random_state", type=seed, default=0, metavar="N", help="default: 0")
 
@@ -162,8 +173,8 @@ def _whole(low: int, high: int = 2**31 - 1) -> Callable[[str], int]:
     return parse
 
 
-def _whole_or(word: str, high: int = 2**31 - 1) -> Callable[[str], int | str]:
-    return lambda text: text if text == word else _whole(1, high)(text)
+def _whole_or(word: str) -> Callable[[str], int | str]:
+    return lambda text: text if text == word else _whole(1)(text)
 
 
 def _encoding(name: str) -> str:

@@ -8,13 +8,10 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
+from .. import TopicClusterer
 from ..datasets import load_docstrings
-from ..topics.clusterer import TopicClusterer
-from ..topics.describe import summarize
-from ..topics.description import word_list
-from ..topics.fitted_pipeline import fit_clusters
+from ..tables import cell, check_outputs
 from .options import topic_model
-from .output import cell, check_outputs
 
 N_SEEDS = 5
 
@@ -30,25 +27,24 @@ def demo(args: Namespace) -> None:
         flush=True,
     )
     model = topic_model(n_clusters, args)
-    clustered = fit_clusters(model, texts)
+    description = model.fit_assign(texts).describe(n_words=6)
     print("size  mostly from        top words")
-    description = summarize(clustered, n_words=6, n_documents=3, model=model[-1])
     for cluster in description.clusters:
-        counts = np.bincount(truth[clustered.labels == cluster.label])
+        counts = np.bincount(truth[model.labels_ == cluster.label])
         name, share = docstrings.target_names[counts.argmax()], counts.max() / cluster.size
-        print(f"{cluster.size:4}  {name:11} {share:4.0%}   {word_list(cluster)}")
+        print(f"{cluster.size:4}  {name:11} {share:4.0%}   {', '.join(cluster.keywords)}")
 
     print(
         f"\nNMI with the subpackages (1 is a perfect match), over {N_SEEDS} seeds of the clusterer:"
     )
     baseline = TfidfVectorizer(max_df=0.5, min_df=3, stop_words="english", sublinear_tf=True)
     tfidf = baseline.fit_transform(texts)
-    for name, features, model in (
-        ("wordspace", clustered.features, TopicClusterer(n_clusters)),
+    for name, features, clusterer in (
+        ("wordspace", model.pipeline_[:-1].transform(texts), TopicClusterer(n_clusters)),
         ("TF-IDF", tfidf, KMeans(n_clusters, n_init=3)),
     ):
         runs = (
-            model.set_params(random_state=seed).fit_predict(features) for seed in range(N_SEEDS)
+            clusterer.set_params(random_state=seed).fit_predict(features) for seed in range(N_SEEDS)
         )
         scores = [normalized_mutual_info_score(truth, labels) for labels in runs]
         print(f"  {name:10} mean {np.mean(scores):.3f}  ({min(scores):.3f} to {max(scores):.3f})")

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import os
 import signal
 import sys
@@ -13,8 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from .._core.files import drafts
-from .messages import tell
+from .messages import Notes, tell
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _stopping_at_once(), warnings.catch_warnings():
+        with _stopping_at_once(), _printing_notes(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             # Imported here, so that Ctrl-C during the slow imports is handled like any other.
             with _lasting(argv is None):
@@ -40,6 +40,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         return _fail(_explain(error), 1)
     return 0
+
+
+@contextmanager
+def _printing_notes() -> Iterator[None]:
+    logger = logging.getLogger("sklearn_wordspace")
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(notes := Notes())
+    try:
+        yield
+    finally:
+        logger.removeHandler(notes)
+        logger.setLevel(level)
 
 
 @contextmanager
@@ -64,8 +77,8 @@ def _stopping_at_once() -> Iterator[None]:
 
     def stop(number: int, frame: Any) -> None:
         try:
-            for draft in list(drafts):
-                draft.unlink(missing_ok=True)
+            # Before the tables are loaded, there is no file to remove.
+            getattr(sys.modules.get("sklearn_wordspace.tables"), "discard_drafts", int)()
             # Not through sys.stderr, which the interrupted code may be using.
             os.write(2, b"wordspace: error: Interrupted.\n")
         finally:

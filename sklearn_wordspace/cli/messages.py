@@ -1,25 +1,24 @@
 """What the commands say on standard error."""
 
+import logging
 import sys
-from collections.abc import Sequence
 from contextlib import suppress
-
-from .._core.readable import excerpt, printable
-
-_MOST_LISTED = 40
 
 
 def tell(message: str, kind: str = "note") -> None:
     """Say something in one line."""
+    from ..tables import printable  # Loads NumPy, which must wait until Ctrl-C is handled.
+
     if sys.stderr is not None:
         with suppress(OSError):
             print(f"wordspace: {kind}: {printable(' '.join(message.split()))}", file=sys.stderr)
 
 
-def listing(names: Sequence[str]) -> str:
-    """Return users' names for things, in quotes."""
-    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(f"'{excerpt(name, 60)}'" for name in names[:_MOST_LISTED]) + more
+class Notes(logging.Handler):
+    """Prints the notes that the library logs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
 
 
 def on_terminal() -> bool:

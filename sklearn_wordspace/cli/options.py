@@ -3,21 +3,19 @@
 from argparse import Namespace
 from typing import Any
 
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from ..embedders.glove.embedder import GloVeEmbedder
-from ..embedders.random_indexing.embedder import RandomIndexingEmbedder
-from ..embedders.svd import SVDEmbedder
-from ..topics.pipeline import topic_pipeline
+from .. import GloVeEmbedder, RandomIndexingEmbedder, SVDEmbedder, TopicModel, topic_pipeline
+from ..tables import Source
 from .messages import on_terminal
-from .sources import COLUMN_ROLES, Source
 
 EMBEDDERS = {"glove": GloVeEmbedder, "random-indexing": RandomIndexingEmbedder, "svd": SVDEmbedder}
 
 
 def source_of(args: Namespace, keep: bool = True) -> Source:
     """Return the input of a command."""
-    named = {role: getattr(args, f"{role}_column", None) for role in COLUMN_ROLES}
+    named = {role: getattr(args, f"{role}_column", None) for role in ("text", "date", "known")}
     columns = {role: names for role, names in named.items() if names is not None}
     for role in set(columns) - {"text"}:
         if len(columns[role]) > 1:
@@ -33,7 +31,7 @@ def with_options(model: Pipeline, args: Namespace) -> Pipeline:
         settings = {name: value for name, value in chosen.items() if value is not None}
         return settings | {"verbose": on_terminal()}
 
-    if not isinstance(model[1], kind := EMBEDDERS[args.embedder]):
+    if args.embedder and not isinstance(model[1], kind := EMBEDDERS[args.embedder]):
         model.steps[1] = (kind.__name__.lower(), kind(subwords=model[1].subwords))
     model[0].set_params(**given("window", "min_count", "phrases", "boilerplate", "markup"))
     model[1].set_params(**given("n_components", "subwords", "random_state"))
@@ -42,7 +40,12 @@ def with_options(model: Pipeline, args: Namespace) -> Pipeline:
     return model
 
 
-def topic_model(n_clusters: int | str, args: Namespace) -> Pipeline:
-    """Return the topic pipeline with a command's options."""
+def topic_model(
+    n_clusters: int | str, args: Namespace, earlier: TopicModel | None = None
+) -> TopicModel:
+    """Return a new model, or an `earlier` one, with the options that were given."""
+    model = earlier or TopicModel()
+    pipeline = with_options(clone(earlier.pipeline_) if earlier else topic_pipeline(), args)
+    pipeline[-1].set_params(n_clusters=n_clusters)
     settings = {"random_state": args.random_state, "n_jobs": getattr(args, "n_jobs", None)}
-    return with_options(topic_pipeline(n_clusters, **settings), args)
+    return model.set_params(n_clusters=n_clusters, pipeline=pipeline, **settings)

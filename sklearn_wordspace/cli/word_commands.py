@@ -4,12 +4,9 @@ from argparse import Namespace
 
 from sklearn.pipeline import make_pipeline
 
-from ..embedders.glove.embedder import GloVeEmbedder
-from ..text.vectorizer import CooccurrenceVectorizer
-from ..vectors.word_vectors import WordVectors
+from .. import CooccurrenceVectorizer, GloVeEmbedder, WordVectors
+from ..tables import cell, check_outputs, naming_encoding
 from .options import source_of, with_options
-from .output import cell, check_outputs
-from .sources import naming_encoding
 
 
 def train(args: Namespace) -> None:

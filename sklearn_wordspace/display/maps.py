@@ -13,15 +13,15 @@ from sklearn.utils import check_random_state
 from .._core.checks import check_integer, refuse
 from .._core.extras import import_extra
 from .._core.readable import excerpt
-from ..topics.clusterer import NO_TOPIC
 from ..topics.describe import group_documents
+from ..topics.describing.keywords import WordFinder
+from ..topics.describing.layout import label_spot, principal_plane
 from ..topics.fitted_pipeline import read_clusters
-from ..topics.keywords import WordFinder
 from ..topics.sample import fair_order
+from ..topics.tree import NO_TOPIC
 from ..vectors.neighbours import unit_rows
 from ..vectors.word_vectors import WordVectors
 from .canvas import axes, fitted_attribute
-from .layout import label_spot, principal_plane
 from .lettering import literal_style, place_labels
 
 _MAP_SIZE = (9, 7)

@@ -20,7 +20,7 @@ from ..text.stream import look_up
 from ..text.tokenizing.rules import upgrade_rules
 from ..text.vectorizer import CooccurrenceVectorizer
 from ..vectors.word_vectors import WordVectors
-from .subwords import with_subwords
+from .subwords import with_relatives, with_subwords
 
 
 class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
@@ -88,18 +88,17 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         """Learn word vectors from `X` and return it as an EmbeddedCorpus, reading it once."""
         self._check_parameters()
         corpus = self._as_corpus(X)
-        before = dict(vars(self))
-        try:
-            vectors = self._embed(distinct := corpus.distinct)
+        distinct = corpus.distinct
+        if self.subwords and corpus.window == "document":
+            distinct = with_relatives(distinct, self.n_jobs)
+        with self._undone_on_failure():
+            vectors = self._embed(distinct)
             if self.subwords and not vectors.subwords:
                 counts = np.append(distinct.word_counts, 0)[
                     look_up(vectors.words, corpus.vocabulary)
                 ]
                 vectors = with_subwords(vectors, counts, corpus.window == "document", self.n_jobs)
             self.vectors_ = vectors
-        except BaseException:  # A failed or interrupted fit leaves the previous one whole.
-            self.__dict__ = before
-            raise
         self.text_rules_ = corpus.text_rules
         return self.transform(corpus)
 

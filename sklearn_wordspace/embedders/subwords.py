@@ -1,10 +1,14 @@
 """Letting words that are spelled alike share what was learned."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
+from ..text.corpus import Corpus
+from ..text.stream import Batch, places_in
+from ..text.vocabulary import index_words
 from ..vectors.neighbours import row_norms, unit_rows
 from ..vectors.subwords import N_ALIKE, SubwordIndex
 from ..vectors.word_vectors import WordVectors
@@ -31,6 +35,29 @@ HALF_SHARE_COUNT = 25
 TOPIC_DOUBT = 0.15
 #: A relative that occurs this often is trusted by half.
 HALF_RELATIVE_COUNT = 1
+#: If this share of the tokens was pruned, each counts for a relative that is this much like it.
+LEAST_PRUNED = 0.1
+STAND_IN_LIKENESS = 0.35
+
+
+def with_relatives(corpus: Corpus, n_jobs: int | None) -> Corpus:
+    """Return `corpus` with each pruned word read as its nearest relative, if many were pruned.
+
+    In a small corpus of an inflected language, most forms of a word are too rare to be kept.
+    """
+    if corpus.word_counts.sum() > (1 - LEAST_PRUNED) * sum(corpus.batches.token_totals):
+        return corpus
+    call = partial(_respell, words=corpus.words, n_jobs=corpus.batches.threads(n_jobs))
+    return corpus.with_batches(corpus.batches.apply(call))
+
+
+def _respell(batch: Batch, words: Sequence[str], n_jobs: int | None) -> Batch:
+    places = places_in(index_words(words), batch.words)
+    pruned = np.flatnonzero(places < 0)
+    index = SubwordIndex(words, np.ones(len(words), bool))
+    rows, likeness = index.find([batch.words[place] for place in pruned.tolist()], n_jobs)
+    places[pruned] = np.where(likeness[:, 0] >= STAND_IN_LIKENESS, rows[:, 0], -1)
+    return Batch(batch.stream.renumber(places), words, batch.listed)
 
 
 def with_subwords(

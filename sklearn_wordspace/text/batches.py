@@ -1,14 +1,14 @@
 """A corpus's tokenized documents, wherever they live."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
-from .._core.runner import Handle, Runner, T, dask_runner, is_dask
-from .stream import Batch, offsets_of
+from .._core.runner import Handle, Pieces, Runner, dask_runner, is_dask
+from .stream import Batch
 from .tokenizing.containers import pandas_index
 from .tokenizing.copies import choose_distinct
 from .tokenizing.fingerprints import coded, fingerprints
@@ -25,11 +25,12 @@ def measure_batch(batch: Batch) -> tuple[int, int]:
     return len(batch.stream.offsets) - 1, len(batch.stream.ids)
 
 
-class Batches:
+class Batches(Pieces):
     """Handles to consecutive batches: one in this process, or one for each Dask partition."""
 
     #: Which documents `distinct` leaves out.
     copies: Copies = None
+    runner: type[Runner]
     _on_cluster = False
     _numbers: np.ndarray | None = None
 
@@ -71,9 +72,6 @@ class Batches:
         runner = dask_runner(verbose)
         return cls.kept(runner, tokenize_partitions(runner, X, rules), None, rules["copies"])
 
-    def __len__(self) -> int:
-        return sum(self.heights)
-
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the cache, so that equal corpora hash alike in ``Pipeline(memory=…)``."""
         if self._on_cluster:  # No two hash alike, and joblib computes again what it cannot load.
@@ -87,10 +85,6 @@ class Batches:
                 "could store them. Read them again."
             )
         vars(self).update(state)
-
-    def cut(self, rows: np.ndarray) -> list[np.ndarray]:
-        """Return each batch's part of an array with a row for each document."""
-        return np.split(rows, offsets_of(self.heights)[1:-1])
 
     @property
     def numbers(self) -> np.ndarray:
@@ -142,35 +136,11 @@ class Batches:
             chosen._numbers = np.concatenate([part[_by_number(part)] for part in parts])
         return chosen
 
-    def run(self, call: partial[T], rows: np.ndarray | None = None) -> list[Handle[T]]:
-        """Make `call` on each batch where it lives.
-
-        Its positional arguments are the batch, and then its documents' `rows`, if there are any.
-        """
-        runner = self.runner()
-        shared = {name: runner.share(value) for name, value in call.keywords.items()}
-        columns = [] if rows is None else [self.cut(rows)]
-        each = zip(self.handles, *columns, strict=True)
-        return runner.run(partial(call.func, *arguments, **shared) for arguments in each)
-
-    def total(
-        self, call: partial[T], add: Callable[[T, T], T], rows: np.ndarray | None = None
-    ) -> T:
-        """Return the results of `call`, added up over the batches."""
-        runner = self.runner()
-        return runner.fetch([runner.reduce(add, self.run(call, rows))])[0]
-
-    def gather(self, call: partial[T], rows: np.ndarray | None = None) -> list[T]:
-        """Return what `call` gives for each batch, in this process."""
-        return self.runner().fetch(self.run(call, rows))
-
-    def stack(self, call: partial[np.ndarray], like: np.ndarray) -> Any:
-        """Return the rows that `call` gives for the batches, as one NumPy or Dask array."""
-        return self.runner().stack(self.run(call), self.heights, like)
-
     def apply(self, call: partial[Batch]) -> "Batches":
         """Return the batches that `call` makes of these."""
-        return Batches.kept(self.runner(), self.run(call), self.index, self.copies)
+        made = Batches.kept(self.runner(), self.run(call), self.index, self.copies)
+        made._numbers = self._numbers
+        return made
 
     def in_order(self, vocabulary: Mapping[str, int]) -> "Batches":
         """Use these documents up, and return them numbered as `vocabulary` is, if local."""

@@ -93,9 +93,13 @@ class Corpus(SavedState):
         return len(self._batches)
 
     def __getitem__(self, rows: Any) -> "Corpus":
-        return self._with(self._batches.take(rows))
+        return self.with_batches(self._batches.take(rows))
 
-    def _with(self, batches: Batches) -> "Corpus":
+    def with_batches(self, batches: Batches) -> "Corpus":
+        """Return other documents with the same vocabulary and settings.
+
+        :meta private:
+        """
         return self.from_batches(batches, self._vocabulary, self._window, self._rules, self._n_jobs)
 
     def _state(self) -> dict[str, Any]:
@@ -138,7 +142,7 @@ class Corpus(SavedState):
     def distinct(self) -> "Corpus":
         """The documents that embedders learn from: with `deduplicate`, one of all copies."""
         batches = self._batches.distinct
-        return self if batches is self._batches else self._with(batches)
+        return self if batches is self._batches else self.with_batches(batches)
 
     @property
     def window_settings(self) -> Window:

@@ -1,7 +1,7 @@
 """The last step of the topic pipeline: from document vectors to topics."""
 
-import math
 import warnings
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,20 +16,18 @@ from .._core.estimator import Estimator
 from .._core.random import draw_seed
 from .._core.runner import is_dask
 from .._core.threads import serial_blas
-from . import tuning
-from .blocks import Blocks, are_repeated, best_cosines, directions
-from .finding import extend_topics, find_topics, swamping_rows
-from .kmeans import Groups, Rows
-from .themes import count_themes, cut_themes, link_topics, ranks
+from .finding.blocks import Blocks, best_cosines, directions
+from .finding.cells import Cells
+from .growing import grow_tree, place_rows, regrow_tree
+from .themes import count_themes, cut_themes, link_topics
+from .tree import NO_TOPIC, TopicTree
 
-#: The label of a document that is in no topic.
-NO_TOPIC = -1
 #: The tree's table of costs grows with the square of this.
 MAX_CLUSTERS = 5000
 
 
 class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, Estimator):
-    """Find topics among document vectors, by k-means with cosines, and choose how many.
+    """Find topics among document vectors, by k-means with cosines, and divide them into subtopics.
 
     It takes any dense matrix, such as a transformer's embeddings, and Dask arrays. A row of zeros
     gets -1 and takes no part. Copies of a row count once, and the order of the rows plays no part.
@@ -52,15 +50,19 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
     n_clusters_ : int
         The number of topics.
     cluster_centers_ : ndarray of shape (n_topics, n_features)
-        The topics' directions, of unit length.
+        The topics' directions, of unit length. A topic with several centres has their mean.
     topics_ : ndarray of shape (n_topics,)
         The number of each row of `cluster_centers_`: 0, 1, 2 and so on, unless `known_labels`
         leave gaps.
     sizes_ : ndarray of shape (n_topics,)
         How many training rows each topic has.
+    parents_ : dict
+        For the number of each topic and subtopic, that of the node above it, or -1 for a topic.
+    n_levels_ : int
+        The depth of that tree, from 1 to 4. Level 0 is the topics.
     subcluster_centers_ : ndarray of shape (n_subclusters, n_features)
-        The directions of some hundred small clusters, by which :func:`novelty_scores` knows the
-        topics' shapes.
+        The directions of all the nodes as they were fitted, by which :func:`novelty_scores` knows
+        the topics' shapes.
     linkage_ : ndarray of shape (n_topics - 1, 4)
         The tree of themes over the rows of `cluster_centers_`, for ``scipy.cluster.hierarchy``.
 
@@ -97,27 +99,18 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         known_labels : array-like of int of shape (n_samples,), default=None
             The topics of some rows, and -1 for the others. A row keeps its label, and the other
             rows join and shape those topics. With ``"auto"`` or a larger `n_clusters`, rows that
-            fit none of them open new topics, with higher numbers. A row of zeros keeps its label
-            too, but cannot make a topic of it.
+            fit none of them open new topics, with higher numbers. A topic whose rows are on several
+            subjects gets a centre for each.
         """
-        check_integer("n_clusters", self.n_clusters, 1, MAX_CLUSTERS, others=["auto"])
-        check_number("min_similarity", self.min_similarity, 1, zero=True, others=[None])
-        check_running(self.n_jobs, False)
-        blocks, seed = self._blocks(X, reset=True), draw_seed(self.random_state)
+        blocks, seed, wanted = self._prepare(X)
         known = _check_known(known_labels, len(blocks))
-        wanted = None if isinstance(self.n_clusters, str) else int(self.n_clusters)
+        if len(numbers := np.unique(known[known >= 0])) > (wanted or MAX_CLUSTERS):
+            limit = f"at least the {len(numbers):,} topics of known_labels"
+            raise refuse("n_clusters", self.n_clusters, f"{limit}, and at most {MAX_CLUSTERS:,}")
+        if wanted and wanted > len(blocks):
+            raise ValueError(f"n_samples={len(blocks)} is too few for n_clusters={wanted}.")
         with serial_blas():
-            centres, old, leaves = self._find(blocks, known, wanted, seed)
-            nearest = np.asarray(self._nearest(blocks, centres))
-            free = nearest[(known < 0) & (nearest >= 0)]
-            new_ranks = ranks(np.bincount(free, minlength=len(centres))[len(old) :])
-            numbers = np.r_[old, known.max(initial=-1) + 1 + new_ranks]
-            self.cluster_centers_ = centres[np.argsort(numbers)]
-            self.subcluster_centers_ = leaves.centres[leaves.sizes >= tuning.LEAST_LEAF_ROWS]
-            self.linkage_ = link_topics(self.cluster_centers_)
-        self.labels_ = np.where(known >= 0, known, np.append(numbers, NO_TOPIC)[nearest])
-        self.topics_, self.n_clusters_ = np.sort(numbers), len(numbers)
-        self.sizes_ = np.bincount(self._places(self.labels_) + 1, minlength=len(numbers) + 1)[1:]
+            self._fitted(*grow_tree(blocks, known, wanted, seed, self.min_similarity, self.n_jobs))
         if wanted and self.n_clusters_ < wanted:
             warnings.warn(
                 f"The rows have only {self.n_clusters_} direction(s) to tell apart, fewer than "
@@ -127,26 +120,74 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
             )
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Return each row's nearest topic, or -1; a Dask array for Dask input."""
-        check_is_fitted(self, "cluster_centers_")
-        return self._nearest(self._blocks(X), self.cluster_centers_, self.topics_)
+    def refit(self, X: Any, tree: TopicTree, cells: np.ndarray) -> Self:
+        """Fit an earlier `tree` to new vectors, given some rows' `cells`, and open new topics.
+
+        :meta private:
+        """
+        blocks, seed, wanted = self._prepare(X)
+        with serial_blas():
+            self._fitted(
+                *regrow_tree(blocks, tree, cells, wanted, seed, self.min_similarity, self.n_jobs)
+            )
+        return self
+
+    def predict(self, X: Any, level: int = 0) -> np.ndarray:
+        """Return each row's topic, or -1; a Dask array for Dask input.
+
+        With a `level` above 0, it is the row's subtopic on that level, or its last one above.
+        """
+        return self._map(
+            X, _nodes, np.empty(0, int), nodes=self.tree_.at_level(level), **self._routing
+        )
+
+    def find_cells(self, X: Any) -> np.ndarray:
+        """Return each row's lowest cell in `tree_`, or -1.
+
+        :meta private:
+        """
+        cells = np.r_[: len(self.tree_.node_of), -1]
+        return self._map(X, _nodes, cells[:0], nodes=cells, **self._routing)
 
     def transform(self, X: Any) -> np.ndarray:
-        """Return each row's cosine distance, 1 − cosine, to each of `cluster_centers_`."""
-        check_is_fitted(self, "cluster_centers_")
+        """Return each row's cosine distance, 1 − cosine, to the nearest centre of each topic."""
+        centres, starts = self.tree_.topic_centres()
         like = np.empty((0, self.n_clusters_), np.float32)
-        return self._map(self._blocks(X), _distances, like, centres=self.cluster_centers_)
+        return self._map(X, _distances, like, centres=centres, starts=starts)
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Return each row's cosine with its nearest topic; -1 for a row of zeros."""
-        check_is_fitted(self, "cluster_centers_")
-        like = np.empty(0, np.float32)
-        return self._map(self._blocks(X), best_cosines, like, centres=self.cluster_centers_)
+        centres = self.tree_.topic_centres()[0]
+        return self._map(X, best_cosines, np.empty(0, np.float32), centres=centres)
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """Return the mean of `score_samples`. To compare pipelines, use :func:`topic_scorer`."""
-        return float(self.score_samples(X).mean())
+        weights = None if sample_weight is None else np.asarray(sample_weight)
+        return float(np.average(self.score_samples(X), weights=weights))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each column of `transform`, which ends in its topic's number."""
+        super().get_feature_names_out(input_features)
+        return np.array([f"{type(self).__name__.lower()}{n}" for n in self.topics_], object)
+
+    @property
+    def tree_(self) -> TopicTree:
+        """The tree. Setting a corrected one brings the other attributes up to date.
+
+        :meta private:
+        """
+        check_is_fitted(self, "cluster_centers_")
+        return self._tree
+
+    @tree_.setter
+    def tree_(self, tree: TopicTree) -> None:
+        self._tree, self.parents_ = tree, tree.shown_parents
+        self.n_levels_, self.topics_ = tree.n_levels, np.array(tree.topics)
+        self.n_clusters_, self.labels_ = len(self.topics_), tree.at_level(0)[self.cells_]
+        self.sizes_ = np.array([tree.sizes[topic] for topic in tree.topics])
+        self.cluster_centers_ = tree.mean_centres()
+        with serial_blas():
+            self.linkage_ = link_topics(self.cluster_centers_)
 
     def themes(self, n_themes: int | str = "auto", topics: ArrayLike | None = None) -> np.ndarray:
         """Join the topics into broader themes, which are numbered by falling size.
@@ -165,9 +206,10 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         return themes[self._places(self.labels_ if topics is None else np.asarray(topics))]
 
     def subtopics(self, X: Any, topic: int, n_clusters: int | str = "auto") -> np.ndarray:
-        """Split one topic: return the sub-topic of each row of `X`, and -1 for other topics' rows.
+        """Cluster the rows of one topic anew, and give -1 to the other rows of `X`.
 
-        For a pipeline, `X` is ``model[:-1].transform(documents)``.
+        For the subtopics that were fitted, use ``predict(X, level=1)``. For a pipeline, `X` is
+        ``model[:-1].transform(documents)``.
         """
         inside = np.asarray(self.predict(X)) == topic
         if topic not in self.topics_ or not inside.any():
@@ -196,57 +238,52 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         validate_data(self, np.zeros((1, X.shape[1])), reset=reset)
         return Blocks(X, self.n_jobs)
 
-    def _find(
-        self, blocks: Blocks, known: np.ndarray, wanted: int | None, seed: int
-    ) -> tuple[np.ndarray, np.ndarray, Groups]:
-        """Return the centres, the numbers of the known topics that are first, and the leaves."""
-        size = max(tuning.MOST_ROWS, tuning.ROWS_PER_TOPIC * (wanted or 0))
-        units, labels, copies = blocks.sample(known, size, seed)
-        if not len(units):
-            raise ValueError(
-                "Every row of X is all zeros, so there is no topic to find. For text, that means "
-                "that no document has a known word, or that all documents are the same."
-            )
-        if wanted and wanted > len(blocks):
-            raise ValueError(f"n_samples={len(blocks)} is too few for n_clusters={wanted}.")
-        rows, old = Rows(units, self.n_jobs), np.unique(labels[labels >= 0])
-        if len(old) > (wanted or MAX_CLUSTERS):
-            limit = (
-                f"at least the {len(old):,} topics of known_labels, and at most {MAX_CLUSTERS:,}"
-            )
-            raise refuse("n_clusters", self.n_clusters, limit)
-        if wanted and wanted > len(old) and (labels >= 0).all():
-            raise ValueError(
-                f"n_clusters={wanted} asks for more than the {len(old)} known topics, but every "
-                "row has a label. Give -1 to the rows that may open new topics."
-            )
-        least = tuning.N_LEAVES if wanted and not len(old) else tuning.N_FINE_LEAVES
-        leaves, leaf_of = rows.leaves(max(least, 2 * (wanted or len(old))))
-        if not len(old):
-            centres = find_topics(rows, leaves, wanted, seed)
-            repeated = are_repeated(copies, len(blocks))
-            if repeated.any():
-                scale = (len(blocks) - copies[repeated].sum()) / max(copies[~repeated].sum(), 1)
-                own = swamping_rows(
-                    rows, centres, copies * np.where(repeated, 1, scale), repeated, bool(wanted)
-                )
-                if wanted and 0 < len(own) < wanted:
-                    centres = find_topics(rows, leaves, wanted - len(own), seed)
-                if len(own) < (wanted or MAX_CLUSTERS):
-                    centres = rows.fill(np.r_[units[own], centres], wanted or 0)
-            return centres, old, leaves
-        places = np.where(labels >= 0, np.searchsorted(old, labels), -1)
-        n_new = wanted and wanted - len(old)
-        return extend_topics(rows, leaves, leaf_of, places, n_new), old, leaves
+    def _prepare(self, X: Any) -> tuple[Blocks, int, int | None]:
+        """Return the rows, the seed, and the number of topics or None."""
+        check_integer("n_clusters", self.n_clusters, 1, MAX_CLUSTERS, others=["auto"])
+        check_number("min_similarity", self.min_similarity, 1, zero=True, others=[None])
+        check_running(self.n_jobs, False)
+        wanted = None if isinstance(self.n_clusters, str) else int(self.n_clusters)
+        return self._blocks(X, reset=True), draw_seed(self.random_state), wanted
 
-    def _nearest(self, blocks: Blocks, centres: np.ndarray, names: np.ndarray | None = None) -> Any:
-        names = np.arange(len(centres)) if names is None else names
-        least = -math.inf if self.min_similarity is None else self.min_similarity
-        return self._map(blocks, _nearest, names[:0], centres=centres, names=names, least=least)
+    def _fitted(self, tree: TopicTree, cells: np.ndarray) -> None:
+        self.cells_, self.subcluster_centers_ = cells, tree.cells.centres
+        self.tree_, self._is_of_0_2 = tree, False
 
-    def _map(self, blocks: Blocks, function: Any, like: np.ndarray, **shared: Any) -> Any:
+    @property
+    def _routing(self) -> dict[str, Any]:
+        return {"cells": self._tree.cells, "least": self.min_similarity}
+
+    def _map(self, X: Any, function: Any, like: np.ndarray, **shared: Any) -> Any:
+        blocks = self._blocks(X)
         with serial_blas(wait=False):
-            return blocks.map(function, like, **shared)
+            return blocks.stack(partial(function, **shared), like)
+
+    def _state(self) -> dict[str, Any]:
+        state = super()._state()
+        return state | {"_tree": self._tree.as_data()} if "_tree" in state else state
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        if "_tree" in state:
+            self._tree = TopicTree.from_data(state["_tree"])
+
+    def _upgrade(self, state: dict[str, Any], version: int) -> None:
+        """Release 0.2.0 had topics, and no subtopics."""
+        if "topics_" in state:
+            topics, sizes = state["topics_"], state["sizes_"]
+            tree = TopicTree(
+                Cells.of(state["cluster_centers_"]),
+                sizes,
+                topics,
+                dict.fromkeys(topics.tolist(), NO_TOPIC),
+            )
+            places = topics.searchsorted(state["labels_"])
+            cells = np.where(np.isin(state["labels_"], topics), places, -1)
+            state.update(
+                _tree=tree.as_data(), cells_=cells, parents_=dict(tree.parents), n_levels_=1
+            )
+            state["_is_of_0_2"] = True
 
     def _places(self, topics: np.ndarray) -> np.ndarray:
         """Return each topic's row in `cluster_centers_`, or -1."""
@@ -276,13 +313,9 @@ def _check_known(known_labels: ArrayLike | None, n_rows: int) -> np.ndarray:
     return labels.astype(np.int64)
 
 
-def _distances(block: Any, centres: np.ndarray) -> np.ndarray:
-    return np.clip(1 - directions(block)[0] @ centres.T, 0, 2)
+def _distances(block: Any, centres: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    return np.clip(1 - np.maximum.reduceat(directions(block)[0] @ centres.T, starts, axis=1), 0, 2)
 
 
-def _nearest(block: Any, centres: np.ndarray, names: np.ndarray, least: float) -> np.ndarray:
-    units, hashes = directions(block)
-    cosines = units @ centres.T
-    best = cosines.argmax(axis=1)
-    fits = (hashes > 0) & (cosines[np.arange(len(best)), best] >= least)
-    return np.where(fits, names[best], NO_TOPIC)
+def _nodes(block: Any, cells: Cells, least: float | None, nodes: np.ndarray) -> np.ndarray:
+    return nodes[place_rows(block, None, cells, least)]

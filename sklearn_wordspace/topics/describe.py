@@ -1,6 +1,6 @@
 """Saying what each cluster is about."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,17 +12,21 @@ from ..text.cleaning.dropped import dropped_passages
 from ..text.corpus import Corpus
 from ..text.tokenizing.containers import pandas_index, read_chunks
 from ..vectors.neighbours import unit_rows
-from .clusterer import NO_TOPIC
-from .description import Cluster, ClusterDescription, Theme
-from .fitted_pipeline import Clustered, flat_steps, read_clusters
-from .keywords import WordFinder
-from .naming import name_clusters
+from .describing.keywords import WordFinder, Words
+from .describing.naming import name_clusters
+from .describing.summary import Cluster
+from .describing.trends import check_dates, find_trends
+from .description import ClusterDescription
+from .finding.cells import group
+from .fitted_pipeline import Clustered, read_clusters
 from .sample import draw_sample, text_of
 from .themes import count_themes, cut_themes, link_topics
-from .trends import check_dates, find_trends
+from .tree import NO_TOPIC, TopicTree
 
 #: Names are made from so many keywords, however few are asked for.
 _NAME_WORDS = 8
+#: A model keeps so many keywords of each topic, and of each subtopic.
+_TOPIC_WORDS, _SUBTOPIC_WORDS = 10, 5
 
 
 def describe_clusters(
@@ -36,6 +40,8 @@ def describe_clusters(
     n_themes: int | str = "auto",
 ) -> ClusterDescription:
     """Give each cluster a name, keywords and typical documents, and join them into themes.
+
+    A :class:`TopicClusterer`'s subtopics are described by what tells them from their siblings.
 
     A distinctive word is in at least two of the cluster's documents, and at least twice as common
     in the cluster as outside it. Keywords are those words with the phrases that they stand in, less
@@ -87,15 +93,45 @@ def describe_clusters(
     <BLANKLINE>
     No known word in 1 document: [4]
     """
-    check_integer("n_words", n_words, 0)
-    check_integer("n_documents", n_documents, 0)
     if isinstance(documents, Corpus):
         raise TypeError("A Corpus keeps no text to show. Pass the documents that it was made from.")
+    keys = None if (index := pandas_index(documents)) is None else index.tolist()
     clustered = read_clusters(pipeline, documents, labels)
-    index = pandas_index(documents)
-    model = flat_steps(pipeline)[-1] if labels is None else None
-    keys = None if index is None else index.tolist()
-    return summarize(clustered, n_words, n_documents, keys, model, dates, n_themes)
+    return summarize(clustered, n_words, n_documents, keys, dates, n_themes)
+
+
+def name_tree(clustered: Clustered) -> TopicTree:
+    """Return the documents' tree with keywords for its nodes, and a name for each that has none."""
+    tree: Any = clustered.tree
+    finder, rows = WordFinder(clustered.embedded), _rows_of_nodes(clustered)
+    keywords: dict[int, tuple[str, ...]] = {}
+    for parent, nodes in _families(tree).items():
+        is_top = parent == NO_TOPIC
+        n_words = _TOPIC_WORDS if is_top else _SUBTOPIC_WORDS
+        found = finder.find([rows[node] for node in nodes], n_words, sampled=True)
+        keywords |= {node: words.keywords for node, words in zip(nodes, found, strict=True)}
+    names = name_clusters(keywords, keywords.values(), given=tree.made_names)
+    keywords = {node: words or tree.keywords.get(node, ()) for node, words in keywords.items()}
+    made = dict(zip(keywords, names, strict=True))
+    return replace(tree, keywords=tree.keywords | keywords, made_names=tree.made_names | made)
+
+
+def _families(tree: TopicTree) -> dict[int, list[int]]:
+    """Return the nodes below each that has any, the topics first."""
+    families: dict[int, list[int]] = {NO_TOPIC: []}
+    for node, parent in tree.shown_parents.items():
+        families.setdefault(parent, []).append(node)
+    return families
+
+
+def _rows_of_nodes(clustered: Clustered) -> dict[int, np.ndarray]:
+    tree: Any = clustered.tree
+    nodes, rows = np.array([NO_TOPIC, *tree.shown_parents]), dict[int, np.ndarray]()
+    for level in range(tree.n_levels):
+        found = group(nodes.searchsorted(tree.at_level(level))[clustered.cells], len(nodes))
+        own = zip(nodes.tolist()[1:], found[1:], strict=True)
+        rows |= {node: part for node, part in own if len(tree.paths[node]) == level + 1}
+    return rows
 
 
 def group_documents(
@@ -117,30 +153,52 @@ def summarize(
     n_words: int,
     n_documents: int,
     keys: Sequence[Any] | None = None,
-    model: Any = None,
     dates: ArrayLike | None = None,
     n_themes: int | str = "auto",
-    given_names: Mapping[Any, str] | None = None,
 ) -> ClusterDescription:
-    """Describe documents that `model`, if any, has clustered; `keys` names them for the reader."""
-    finder = WordFinder(clustered.embedded)
+    """Describe clustered documents; `keys` names them for the reader."""
+    check_integer("n_words", n_words, 0)
+    check_integer("n_documents", n_documents, 0)
+    finder, model, tree = WordFinder(clustered.embedded), clustered.clusterer, clustered.tree
     groups = group_documents(clustered, finder, model)
     # -1 is a class like any other for a classifier.
     noise = None if hasattr(model, "classes_") else NO_TOPIC
     topics = {label: rows for label, rows in groups.items() if label != noise}
     documents = [item for chunk in read_chunks(clustered.documents) for item in chunk.documents]
     keys = range(len(documents)) if keys is None else keys
-    found = finder.find(list(groups.values()), max(n_words, _NAME_WORDS))
-    names = name_clusters(groups, [words.keywords for words in found], given=given_names)
-    clusters = []
-    for (label, rows), (words, keywords), name in zip(groups.items(), found, names, strict=True):
+    families = _families(tree) if tree else {}
+
+    def node(label: Any, rows: np.ndarray, words: Words, name: str) -> Cluster:
         typical = _typical(clustered.features, documents, rows, n_documents)
         positions = tuple(typical.values())
-        examples = (tuple(typical), positions, tuple(keys[row] for row in positions))
-        name = name if label in topics else "No topic"
-        clusters.append(
-            Cluster(label, len(rows), words[:n_words], *examples, name, keywords[:n_words])
+        return Cluster(
+            label,
+            len(rows),
+            words.words[:n_words],
+            tuple(typical),
+            positions,
+            tuple(keys[row] for row in positions),
+            "No topic" if label == noise else name,
+            words.keywords[:n_words],
+            parent=tree.parents[label] if tree else NO_TOPIC,
+            clusters=tuple(families.get(label, ())),
         )
+
+    found = finder.find(list(groups.values()), max(n_words, _NAME_WORDS))
+    names = name_clusters(
+        groups, [words.keywords for words in found], given=tree.names if tree else None
+    )
+    clusters = list(map(node, groups, groups.values(), found, names))
+    subtopics = []
+    if tree and tree.n_levels > 1:
+        if not set(tree.shown_parents) <= set(tree.made_names):
+            made = dict(zip(groups, names, strict=True)) | tree.made_names
+            tree = name_tree(clustered._replace(tree=replace(tree, made_names=made)))
+        rows, all_names = _rows_of_nodes(clustered), tree.names
+        for label in sorted(set(rows) - set(groups), key=tree.paths.__getitem__):
+            own = rows[label][finder.known[rows[label]]]
+            words = Words((), tree.keywords.get(label, ()))
+            subtopics.append(node(label, own, words, all_names[label]))
     everything = np.arange(len(documents))
     unknown = everything[~finder.known].tolist()
     unassigned = np.delete(everything, np.concatenate([everything[:0], *topics.values()])).tolist()
@@ -155,6 +213,7 @@ def summarize(
         boilerplate=(
             dropped_passages(documents, clustered.rules) if clustered.rules and n_documents else ()
         ),
+        subtopics=tuple(subtopics),
         sample=draw_sample(
             [*groups.values()], clustered.features, documents if n_documents else None, keys
         ),
@@ -171,7 +230,7 @@ def _themes(
     model: Any,
     n_themes: int | str,
     n_words: int,
-) -> tuple[Theme, ...]:
+) -> tuple[Cluster, ...]:
     """Return the themes of a TopicClusterer's tree, or else of a tree of the clusters' means."""
     if hasattr(model, "themes"):
         theme_of = model.themes(n_themes, list(topics))
@@ -190,12 +249,12 @@ def _themes(
     keywords = [words.keywords for words in finder.find(rows, max(n_words, _NAME_WORDS))]
     names = name_clusters(members, keywords, "Theme")
     themes = [
-        Theme(
+        Cluster(
             theme,
             len(own),
-            name,
-            words[:n_words],
-            tuple(sorted(labels, key=lambda label: -len(topics[label]))),
+            name=name,
+            keywords=words[:n_words],
+            clusters=tuple(sorted(labels, key=lambda label: -len(topics[label]))),
         )
         for (theme, labels), own, name, words in zip(
             members.items(), rows, names, keywords, strict=True

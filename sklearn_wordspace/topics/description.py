@@ -2,10 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import date
 from html import escape
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,44 +10,24 @@ import numpy as np
 from .._core.extras import import_extra
 from .._core.files import FilePath
 from .._core.readable import excerpt, printable
-from ..text.cleaning.dropped import Dropped
-from .sample import DocumentSample
+from .describing.summary import LEAST_FOR_THEMES, Cluster, Summary
 
 _LINE_WIDTH = 100
 _CELL_WIDTH = 200
 _KEYS_SHOWN = 5
-#: Fewer clusters are taken in at a glance, and are shown without their themes.
-LEAST_FOR_THEMES = 8
-
-
-class Cluster(NamedTuple):
-    """One cluster; the fields are explained under :class:`ClusterDescription`."""
-
-    label: Any
-    size: int
-    words: tuple[str, ...]
-    documents: tuple[str, ...]
-    positions: tuple[int, ...]
-    keys: tuple[Any, ...]
-    name: str = ""
-    keywords: tuple[str, ...] = ()
-    shares: tuple[float, ...] = ()
-    growth: float | None = None
 
 
 class Theme(NamedTuple):
-    """Some clusters that belong together."""
+    """A theme as release 0.2.0 saved it. It becomes a `Cluster` when it is loaded."""
 
     label: int
     size: int
     name: str
     keywords: tuple[str, ...]
-    #: The labels of its clusters, the largest first.
     clusters: tuple[Any, ...]
 
 
-@dataclass(frozen=True, repr=False)
-class ClusterDescription:
+class ClusterDescription(Summary):
     """The clusters' names, keywords and typical documents; what :func:`describe_clusters` returns.
 
     Print it, let a notebook show it, or call `to_frame` or `write_html`.
@@ -63,7 +40,11 @@ class ClusterDescription:
         ``documents``, with their ``positions`` in the input and their ``keys``: the row labels of a
         pandas input, and otherwise the positions again. With dates, it has its ``shares`` of the
         documents in each of `periods`, and its ``growth``: its share of the latest third of the
-        documents over its share of the others.
+        documents over its share of the others. Its ``clusters`` are the labels of its subtopics.
+    subtopics : tuple of named tuples
+        The nodes below the topics, each followed by those below it. They have the same fields but
+        no ``words`` or trends, and the label of their ``parent``. Their keywords tell them from
+        their siblings, and for a :class:`TopicModel` come from its training documents.
     themes : tuple of named tuples
         The largest first. Each has its ``label``, ``name``, ``size`` and ``keywords``, and the
         labels of its ``clusters``.
@@ -82,18 +63,9 @@ class ClusterDescription:
         ``text`` and the ``share`` of the documents that have it.
     """
 
-    clusters: tuple[Cluster, ...]
-    unknown_positions: tuple[int, ...]
-    unknown_keys: tuple[Any, ...]
-    themes: tuple[Theme, ...] = ()
-    unassigned_positions: tuple[int, ...] = ()
-    unassigned_keys: tuple[Any, ...] = ()
-    periods: tuple[date, ...] = ()
-    growing: tuple[Any, ...] = ()
-    boilerplate_share: float | None = None
-    #: For the report alone.
-    sample: DocumentSample | None = field(default=None, compare=False)
-    boilerplate: tuple[Dropped, ...] = ()
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        themes = tuple(Cluster(**theme._asdict()) for theme in state.get("themes", ()))
+        vars(self).update(state, themes=themes)
 
     def write_html(self, path: FilePath, title: str = "Topics") -> None:
         """Write a report: one web page with the themes, topics, a map, trends and a search box.
@@ -101,13 +73,16 @@ class ClusterDescription:
         It opens offline and makes no request. It holds the text of up to 20,000 documents, unless
         they were described with ``n_documents=0``.
         """
-        # The one import of a later layer, which is made only when it is called for.
-        import_module("sklearn_wordspace.display.report.page").write_report(self, path, title)
+        from .report.page import write_report  # Slow to import, and needed only here.
 
-    def to_frame(self) -> Any:
-        """Return a pandas DataFrame with a row for each cluster, indexed by its label."""
+        write_report(self, path, title)
+
+    def to_frame(self, subtopics: bool = False) -> Any:
+        """Return a pandas DataFrame with a row for each cluster, and any `subtopics`, by label."""
         pandas = import_extra("pandas", "pandas")
-        frame = pandas.DataFrame(list(self.clusters), columns=Cluster._fields).set_index("label")
+        rows = [*self.clusters, *(self.subtopics if subtopics else ())]
+        frame = pandas.DataFrame(rows, columns=Cluster._fields).set_index("label")
+        frame = frame if subtopics else frame.drop(columns=["parent", "clusters"])
         return frame if self.periods else frame.drop(columns=["shares", "growth"])
 
     def trend_frame(self) -> Any:
@@ -125,14 +100,16 @@ class ClusterDescription:
         for cluster in self.clusters:
             lines = [f"Cluster {printable(cluster.label)}: {_count(cluster.size)}"]
             if cluster.size:
-                lines += [f"  name: {cluster.name}"] * bool(cluster.name)
+                lines += [f"  name: {printable(cluster.name)}"] * bool(cluster.name)
                 lines.append(f"  words: {word_list(cluster)}")
             lines += [f"  {example}" for example in _examples(cluster, _LINE_WIDTH - 2)]
+            lines += [f"  subtopic {line}" for line in self._subtopics(cluster)]
             blocks.append("\n".join(lines))
         return "\n\n".join([*blocks, *map("\n".join, self._notes())])
 
     def _repr_html_(self) -> str:
         headings = ["cluster", "name", "size", "keywords", "typical documents"]
+        headings += ["subtopics"] * bool(self.subtopics)
         rows = [_html_row("th", [[heading] for heading in headings])]
         for cluster in self.clusters:
             cells = [
@@ -142,11 +119,20 @@ class ClusterDescription:
                 word_list(cluster),
             ]
             examples = _examples(cluster, _CELL_WIDTH)
-            rows.append(_html_row("td", [*([cell] for cell in cells), examples]))
+            below = [self._subtopics(cluster)] * bool(self.subtopics)
+            rows.append(_html_row("td", [*([cell] for cell in cells), examples, *below]))
         notes = "".join(f"<p>{'<br>'.join(map(escape, lines))}</p>" for lines in self._notes())
         # Without these classes, MathJax typesets whatever stands between two dollar signs.
         content = f"<table>{''.join(rows)}</table>{notes}"
         return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
+
+    def _subtopics(self, cluster: Cluster) -> list[str]:
+        """Return a line for each subtopic on the first level."""
+        return [
+            f"{one.label}: {printable(one.name)} ({_count(one.size)})"
+            for one in self.subtopics
+            if one.parent == cluster.label and one.size
+        ]
 
     def _notes(self) -> list[list[str]]:
         """Return the lines of each paragraph that follows the clusters."""

@@ -1,6 +1,8 @@
 """Running documents through a pipeline once, keeping what each stage made of them."""
 
 from collections.abc import Iterator
+from copy import copy
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +11,13 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from ..documents.embedded_corpus import EmbeddedCorpus
+from ..embedders.base import BaseEmbedder
 from ..text.corpus import Corpus
 from ..text.tokenizing.rules import TextRules
-from .clusterer import NO_TOPIC
+from ..text.vectorizer import CooccurrenceVectorizer
+from ..vectors.word_vectors import WordVectors
+from .clusterer import TopicClusterer
+from .tree import NO_TOPIC, TopicTree
 
 
 class Clustered(NamedTuple):
@@ -21,20 +27,26 @@ class Clustered(NamedTuple):
     embedded: EmbeddedCorpus
     #: What the last step was given.
     features: np.ndarray
-    labels: np.ndarray
     #: What was tokenized, which earlier steps may have cleaned or picked from a table.
     documents: Any
     #: The share of the training tokens that was dropped as boilerplate, if any was looked for.
-    boilerplate_share: float | None = None
+    boilerplate_share: float | None
     #: How the documents were tokenized.
-    rules: TextRules | None = None
+    rules: TextRules | None
+    labels: Any = None
+    #: The last step, if it gave the labels.
+    clusterer: Any = None
+    #: If that is a TopicClusterer, its tree and each document's cell in it.
+    tree: TopicTree | None = None
+    cells: Any = None
 
 
 def flat_steps(pipeline: Any) -> list[Any]:
-    """Return the estimators of a pipeline, or of a search's best one, with nesting undone."""
+    """Return the estimators of a pipeline, a TopicModel or a search's best, with nesting undone."""
     if isinstance(pipeline, FrozenEstimator):
         return flat_steps(pipeline.estimator)
     pipeline = getattr(pipeline, "best_estimator_", pipeline)
+    pipeline = getattr(pipeline, "pipeline_", pipeline)
     if not isinstance(pipeline, Pipeline):
         return [] if pipeline is None or pipeline == "passthrough" else [pipeline]
     return [inner for _, step in pipeline.steps for inner in flat_steps(step)]
@@ -44,32 +56,42 @@ def run_steps(steps: list[Any], documents: Any) -> tuple[EmbeddedCorpus | None, 
     """Return the embedder's output, the last step's, and what was tokenized."""
     data, embedded = documents, None
     for step in steps:
-        if embedded is None and not isinstance(data, Corpus):
+        if (
+            embedded is None
+            and (hasattr(step, "text_rules_") or step is steps[0])
+            and not isinstance(data, Corpus)
+        ):
             data = documents = list(data) if isinstance(data, Iterator) else data
         data = step.transform(data)
         embedded = data if isinstance(data, EmbeddedCorpus) else embedded
     return embedded, data, documents
 
 
-def fit_clusters(pipeline: Pipeline, documents: list[str], known_labels: Any = None) -> Clustered:
-    """Fit the four steps of a topic pipeline, and return what they made of its `documents`."""
-    vectorizer, embedder, pooler, clusterer = pipeline
-    embedded = embedder.fit_transform(vectorizer.fit_transform(documents))
-    features = pooler.fit_transform(embedded)
-    n_known = np.count_nonzero(embedded.has_vector)
-    if clusterer.n_clusters != "auto" and n_known < clusterer.n_clusters:
-        raise ValueError(
-            f"Only {n_known:,} document(s) have a known word, too few for "
-            f"{clusterer.n_clusters:,} topics. Ask for fewer, or check that this is the text."
+def fit_features(pipeline: Pipeline, documents: list[Any]) -> Clustered:
+    """Fit a flat `pipeline` up to its last step, in stretches whose results describing needs."""
+    kinds = (CooccurrenceVectorizer, BaseEmbedder)
+    reading = [at for at, (_, step) in enumerate(pipeline.steps) if isinstance(step, kinds)]
+    data, results = documents, []
+    for start, end in pairwise([0, min(reading, default=0), max(reading, default=-1) + 1, -1]):
+        if len(stretch := pipeline[start:end]):
+            data = stretch.fit_transform(data)
+            pipeline.steps[start:end] = stretch.steps  # With `memory`, those are clones.
+        results.append(data)
+    tokenized, embedded, features = results
+    return _clustered(flat_steps(pipeline), embedded, features, tokenized)
+
+
+def _clustered(steps: list[Any], embedded: Any, features: Any, documents: Any) -> Clustered:
+    if not isinstance(
+        embedded, EmbeddedCorpus
+    ):  # Other vectors, such as LSA's, say nothing of words.
+        corpus = CooccurrenceVectorizer(window="document").fit_transform(documents)
+        embedded = EmbeddedCorpus(
+            corpus, WordVectors(corpus.words, np.ones((len(corpus.words), 1)))
         )
-    labels = clusterer.fit_predict(features, known_labels=known_labels)
-    return Clustered(embedded, features, labels, documents, *_cleaning([vectorizer]))
-
-
-def _cleaning(steps: list[Any]) -> tuple[float | None, TextRules | None]:
-    """Return the share of boilerplate, and the rules of the first step that tokenizes."""
     reader = next((step for step in steps if hasattr(step, "text_rules_")), None)
-    return getattr(reader, "boilerplate_share_", None), getattr(reader, "text_rules_", None)
+    cleaning = getattr(reader, "boilerplate_share_", None), getattr(reader, "text_rules_", None)
+    return Clustered(embedded, np.asarray(features), documents, *cleaning)
 
 
 def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None) -> Clustered:
@@ -84,27 +106,41 @@ def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None
             "the training documents and labels=pipeline[-1].labels_."
         )
     embedded, data, documents = run_steps(steps, documents)
-    if embedded is None or (labels is None and clusterer is None):
+    has_tree = labels is None and isinstance(clusterer, TopicClusterer)
+    if (embedded is None and not (has_tree and steps)) or (labels is None and clusterer is None):
         raise TypeError(
             "pipeline must be a fitted Pipeline with an embedder among its steps and a clusterer "
             "at its end, such as make_pipeline(GloVeEmbedder(), DocumentVectorizer(), KMeans())."
         )
-    if not len(embedded):
+    if not len(documents if embedded is None else embedded):
         raise ValueError(
             "There are no documents. If they are a generator or a file, it may have been read "
             "already."
         )
+    if embedded is not None:
+        embedded.batches.local("Describing")
+    clustered = _clustered(steps, embedded, data, documents)
+    if has_tree:
+        tree, cells = clusterer.tree_, clusterer.find_cells(data)
+        clusterer = copy(clusterer)  # A later correction then changes nothing here.
+        return clustered._replace(
+            labels=tree.at_level(0)[cells], clusterer=clusterer, tree=tree, cells=cells
+        )
+    clustered, n_documents = (
+        clustered._replace(clusterer=clusterer if labels is None else None),
+        len(clustered.embedded),
+    )
     given = clusterer.predict(data) if labels is None else labels
     labels = np.asarray(given)
     # NumPy would make strings of any -1 or NaN among names, and floats of pandas's whole numbers.
     if labels.dtype.kind in "Uf":
         labels = np.asarray(given, object)
-    if labels.shape != (len(embedded),):
+    if labels.shape != (n_documents,):
         raise ValueError(
-            f"labels must hold one label for each of the {len(embedded):,} documents, but its "
+            f"labels must hold one label for each of the {n_documents:,} documents, but its "
             f"shape is {labels.shape}. Pass the documents that the labels belong to."
         )
     if labels.dtype == object:
         missing = [label is None or str(label == label) != "True" for label in labels.tolist()]
         labels = np.where(missing, NO_TOPIC, labels)
-    return Clustered(embedded, np.asarray(data), labels, documents, *_cleaning(steps))
+    return clustered._replace(labels=labels)

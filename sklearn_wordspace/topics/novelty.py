@@ -1,5 +1,6 @@
 """Telling which documents fit none of a model's topics."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from .._core.runner import is_dask
 from .._core.threads import serial_blas
 from ..documents.embedded_corpus import EmbeddedCorpus
-from .blocks import Blocks, best_cosines, directions
+from .finding.blocks import Blocks, best_cosines, directions
 from .fitted_pipeline import flat_steps, run_steps
 
 
@@ -50,5 +51,5 @@ def score_novelty(embedded: EmbeddedCorpus, features: Any, clusterer: Any) -> np
     centres = directions(np.r_[clusterer.cluster_centers_, parts])[0]
     blocks = Blocks(features if is_dask(features) else np.asarray(features), embedded.threads)
     with serial_blas(wait=False):
-        cosines = blocks.map(best_cosines, np.empty(0, np.float32), centres=centres)
+        cosines = blocks.stack(partial(best_cosines, centres=centres), np.empty(0, np.float32))
     return 1 - cosines.clip(0, 1) * embedded.coverage

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.metrics import mutual_info_score
 
-from .._core.threads import serial_blas, spans
+from .._core.threads import serial_blas
 from ..documents.vectorizer import DocumentVectorizer
 from ..embedders.svd import SVDEmbedder
 from ..embedders.weighting import tfidf_rows
@@ -16,7 +15,8 @@ from ..text.corpus import Corpus
 from ..text.tokenizing.rules import rules_for
 from ..text.vectorizer import CooccurrenceVectorizer
 from ..text.window import Window
-from .clusterer import NO_TOPIC
+from ..vectors.neighbours import nearest_rows
+from .tree import NO_TOPIC
 
 #: Finding neighbours is quadratic, and more documents than this hardly change the score.
 MAX_DOCUMENTS = 4000
@@ -93,19 +93,16 @@ def _links(batches: Batches) -> tuple[np.ndarray, np.ndarray]:
         spaces.append(
             np.asarray(pooler.fit_transform(SVDEmbedder(50, random_state=0).fit_transform(corpus)))
         )
-    first, second = np.hstack([block for space in spaces for block in _nearest(space)])
+    first, second = np.hstack([_nearest(space) for space in spaces])
     return np.r_[first, second], np.r_[second, first]
 
 
-def _nearest(space: Any) -> Iterator[np.ndarray]:
-    """Yield pairs of a row and one of its nearest others, by cosine; the rows have unit length."""
+def _nearest(space: Any) -> np.ndarray:
+    """Return pairs of a row and one of its nearest others, by cosine; the rows have unit length."""
     n_rows = space.shape[0]
     count = int(np.clip(n_rows // 10, 1, N_NEIGHBOURS))
-    for span in spans(n_rows, 500):
-        with serial_blas():
-            cosines = space[span] @ space.T
-        cosines = cosines.toarray() if sparse.issparse(cosines) else cosines
-        np.fill_diagonal(cosines[:, span], 0)
-        nearest = np.argpartition(cosines, -count, axis=1)[:, -count:]
-        rows, ranks = np.nonzero(np.take_along_axis(cosines, nearest, axis=1) > 0)
-        yield np.stack([span.start + rows, nearest[rows, ranks]])
+    with serial_blas():
+        nearest, cosines = nearest_rows(space, np.ones(n_rows), space, count + 1)
+    others = (nearest != np.arange(n_rows)[:, None]) & (cosines > 0)
+    rows, ranks = np.nonzero(others & (others.cumsum(axis=1) <= count))
+    return np.stack([rows, nearest[rows, ranks]])

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from .._core.checks import check_integer
 from ..vectors.neighbours import unit_rows
-from . import tuning
+from .finding import tuning
 
 
 def link_topics(centres: np.ndarray) -> np.ndarray:

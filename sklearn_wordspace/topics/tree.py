@@ -1,85 +1,206 @@
-"""Merging clusters into a tree by Ward's rule. SciPy's cannot weigh its leaves."""
+"""The tree of topics as people see it, and the corrections that they make to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from itertools import chain, zip_longest
+from numbers import Integral
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from .._core.jit import kernel
+from .._core.checks import check_integer
+from ..vectors.neighbours import unit_rows
+from .describing.naming import name_clusters
+from .finding.cells import Cells
+from .finding.tuning import MOST_LEVELS
+
+#: The label of a document that is in no topic, and the parent of a topic.
+NO_TOPIC = -1
 
 
-class Tree:
-    """The order in which clusters merge, each time with the least rise in squared distances."""
+@dataclass(frozen=True, eq=False)
+class TopicTree:
+    """Numbered nodes over the fitted cells. A correction gives a new tree over the same cells."""
 
-    def __init__(self, sums: np.ndarray, sizes: np.ndarray) -> None:
-        self.n_leaves = len(sizes)
-        means = sums / sizes[:, None]
-        means -= means.mean(axis=0)
-        pairs, costs = np.empty((len(sizes) - 1, 2), np.int64), np.empty(len(sizes) - 1)
-        _merge(
-            means @ means.T,
-            sizes.astype(np.float64),
-            np.empty(len(sizes) + 1, np.int64),
-            pairs,
-            costs,
+    cells: Cells
+    #: The training rows that ended in each cell.
+    counts: np.ndarray
+    #: The node of each cell that has none below it; -1 for any other, and for one that was dropped.
+    node_of: np.ndarray
+    #: Merging can push nodes below the last level. They are not shown until a split lifts them.
+    parents: dict[int, int]
+    #: No number below this is given to a new node.
+    unused: int = 0
+    keywords: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    made_names: dict[int, str] = field(default_factory=dict)
+    given_names: dict[int, str] = field(default_factory=dict)
+
+    def as_data(self) -> dict[str, Any]:
+        """Return the tree as plain data, for saving."""
+        return {one.name: getattr(self, one.name) for one in fields(self)} | {
+            "cells": [*self.cells]
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "TopicTree":
+        """Undo `as_data`."""
+        return replace(cls(**data), cells=Cells(*data["cells"]))
+
+    @cached_property
+    def paths(self) -> dict[int, tuple[int, ...]]:
+        """For each node, the nodes from its topic down to itself."""
+        paths: dict[int, tuple[int, ...]] = {}
+        for node in sorted(self.parents):
+            path = [node]
+            while (parent := self.parents[path[0]]) != NO_TOPIC:
+                path.insert(0, parent)
+            paths[node] = tuple(path)
+        return paths
+
+    @cached_property
+    def shown_parents(self) -> dict[int, int]:
+        """The parent of each node on the levels that are shown."""
+        return {n: self.parents[n] for n, path in self.paths.items() if len(path) <= MOST_LEVELS}
+
+    @property
+    def n_levels(self) -> int:
+        return min(max(map(len, self.paths.values())), MOST_LEVELS)
+
+    @property
+    def topics(self) -> list[int]:
+        return self.children(NO_TOPIC)
+
+    @property
+    def next_number(self) -> int:
+        return max(self.unused, max(self.parents, default=-1) + 1)
+
+    @property
+    def names(self) -> dict[int, str]:
+        """The name of each shown node that has one."""
+        names = self.made_names | self.given_names
+        return {node: names[node] for node in self.shown_parents if node in names}
+
+    @cached_property
+    def sizes(self) -> dict[int, int]:
+        """How many training rows each node has."""
+        sizes = dict.fromkeys(self.parents, 0)
+        for lowest, count in zip(self.node_of.tolist(), self.counts.tolist(), strict=True):
+            for node in self.paths.get(lowest, ()):
+                sizes[node] += count
+        return sizes
+
+    def children(self, node: int) -> list[int]:
+        return sorted(child for child, parent in self.parents.items() if parent == node)
+
+    def at_level(self, level: int) -> np.ndarray:
+        """Return each cell's node on `level` or its last above, and at the end a -1 for cell -1."""
+        check_integer("level", level, 0)
+        paths = (self.paths.get(node, (NO_TOPIC,)) for node in [*self.node_of.tolist(), NO_TOPIC])
+        return np.array([path[: min(level + 1, MOST_LEVELS)][-1] for path in paths])
+
+    def _whole_cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the highest cells that lie wholly in one topic, by topic, and their starts."""
+        above, topic_of = self.cells.above, self.at_level(0)[:-1]
+        low = np.where(np.isin(np.arange(len(above)), above), np.inf, topic_of)
+        high = np.where(np.isinf(low), -np.inf, low)
+        for cell in np.flatnonzero(above >= 0)[::-1]:
+            low[above[cell]] = min(low[above[cell]], low[cell])
+            high[above[cell]] = max(high[above[cell]], high[cell])
+        whole = np.r_[low == high, False]
+        cells = np.flatnonzero(whole[:-1] & ~whole[above] & (low >= 0))
+        cells = cells[np.argsort(low[cells], kind="stable")]
+        return cells, np.searchsorted(low[cells], self.topics)
+
+    def topic_centres(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the centres of all topics, and where those of each topic start."""
+        cells, starts = self._whole_cells()
+        return self.cells.centres[cells], starts
+
+    def mean_centres(self) -> np.ndarray:
+        """Return one direction for each topic."""
+        cells, starts = self._whole_cells()
+        weights = self.cells.summed_up(self.counts)[cells, None] + 1
+        return unit_rows(np.add.reduceat(self.cells.centres[cells] * weights, starts)).astype(
+            np.float32
         )
-        #: A leaf from each side of each merge.
-        self.pairs = pairs[np.argsort(costs, kind="stable")]
 
-    def cut(self, n_clusters: int) -> np.ndarray:
-        """Return each leaf's cluster."""
-        pairs = self.pairs[: max(self.n_leaves - n_clusters, 0)]
-        # Each merge's first side ends there, so following it leads to the side that is left.
-        roots = np.arange(self.n_leaves)
-        roots[pairs[:, 0]] = pairs[:, 1]
-        for _ in range(self.n_leaves.bit_length()):
-            roots = roots[roots]
-        return np.unique(roots, return_inverse=True)[1]
+    def merged(self, first: int, *others: int) -> "TopicTree":
+        """Return the tree in which `first` has the `others`, and what it had, as its subtopics."""
+        first, *rest = nodes = self._checked(first, *others)
+        if not rest or len(set(nodes)) < len(nodes):
+            raise ValueError(f"Merging takes two or more different topics; got {nodes}.")
+        for node in rest:
+            if holder := [other for other in self.paths[node][:-1] if other in nodes]:
+                raise ValueError(f"Cannot merge {node}: it is a part of {holder[0]} already.")
+            if node in self.paths[first]:
+                raise ValueError(f"Cannot merge {node} into {first}, which is a part of it.")
+        own = self.next_number
+        parents = {n: own if parent == first else parent for n, parent in self.parents.items()}
+        turns = zip_longest(*(self.keywords.get(node, ()) for node in nodes))
+        keywords = tuple(dict.fromkeys(filter(None, chain(*turns))))[:10]
+        names = {own if n == first else n: name for n, name in self.made_names.items()}
+        if names:
+            names[first] = name_clusters([first], [keywords], given=names)[0]
+        return replace(
+            self,
+            node_of=np.where(self.node_of == first, own, self.node_of),
+            parents=parents | dict.fromkeys([own, *rest], first),
+            keywords=self.keywords | {own: self.keywords.get(first, ())} | {first: keywords},
+            made_names=names,
+        )._tidied()
 
-    def branches(self) -> sparse.csr_matrix:
-        """Return the branches × leaves matrix of membership: the leaves, then each merge."""
-        current = np.arange(self.n_leaves)
-        members = [[leaf] for leaf in range(self.n_leaves)]
-        for first, second in self.pairs:
-            members.append(members[current[first]] + members[current[second]])
-            current[members[-1]] = len(members) - 1
-        bounds = np.cumsum([0, *map(len, members)])
-        return sparse.csr_matrix((np.ones(bounds[-1]), np.concatenate(members), bounds))
+    def split(self, node: int) -> "TopicTree":
+        """Return the tree in which the subtopics of `node` take its place."""
+        (node,) = self._checked(node)
+        if not (children := self.children(node)):
+            raise ValueError(f"Cannot split {node}: it has no subtopics.")
+        parents = self.parents | dict.fromkeys(children, self.parents[node])
+        return replace(self, parents=parents)._tidied()
 
+    def dropped(self, *nodes: int) -> "TopicTree":
+        """Return the tree in which the documents of the `nodes` have no topic."""
+        unwanted = set(self._checked(*nodes))
+        gone = [node for node, path in self.paths.items() if unwanted.intersection(path)]
+        node_of = np.where(np.isin(self.node_of, gone), NO_TOPIC, self.node_of)
+        if (node_of == NO_TOPIC).all():
+            raise ValueError(f"Cannot drop {', '.join(map(str, nodes))}: no topic would be left.")
+        return replace(self, node_of=node_of)._tidied()
 
-@kernel
-def _merge(
-    table: np.ndarray, sizes: np.ndarray, chain: np.ndarray, pairs: np.ndarray, costs: np.ndarray
-) -> None:
-    """Follow a chain of nearest neighbours until two are each other's, and merge those.
+    def renamed(self, names: Mapping[int, str]) -> "TopicTree":
+        """Return the tree in which some nodes have the given `names`."""
+        if not isinstance(names, Mapping):
+            raise TypeError(
+                f"Give a mapping from numbers to names, as in {{2: 'Bags'}}; got {names!r:.60}."
+            )
+        given = dict(self.given_names)
+        for node, name in zip(self._checked(*names), names.values(), strict=True):
+            if not isinstance(name, str) or not name.strip():
+                raise ValueError(f"The name for {node} must be text; got {name!r:.60}.")
+            given[node] = " ".join(name.split())
+        return replace(self, given_names=given)
 
-    `table` comes with the dot products of the means, and then holds what each merge would cost.
-    """
-    n = len(sizes)
-    for a in range(n):
-        for b in range(a):
-            distance = max(table[a, a] + table[b, b] - 2 * table[a, b], 0)
-            table[a, b] = table[b, a] = distance * sizes[a] * sizes[b] / (sizes[a] + sizes[b])
-    for a in range(n):
-        table[a, a] = np.inf
-    length = 0
-    for merge in range(n - 1):
-        if not length:
-            chain[0], length = pairs[merge - 1, 1] if merge else 0, 1
-        while True:
-            a = chain[length - 1]
-            b = chain[length - 2] if length > 1 else a
-            for other in range(n):
-                if table[a, other] < table[a, b]:
-                    b = other
-            if length > 1 and b == chain[length - 2]:
-                break
-            chain[length] = b
-            length += 1
-        length -= 2
-        pairs[merge, 0], pairs[merge, 1], costs[merge] = a, b, table[a, b]
-        for c in range(n):
-            both = (sizes[a] + sizes[c]) * table[a, c] + (sizes[b] + sizes[c]) * table[b, c]
-            cost = (both - sizes[c] * costs[merge]) / (sizes[a] + sizes[b] + sizes[c])
-            # Never below this merge's cost, which rounding alone could make it.
-            table[b, c] = table[c, b] = max(cost, costs[merge])
-            table[a, c] = table[c, a] = np.inf
-        sizes[b] += sizes[a]
+    def _checked(self, *nodes: Any) -> list[int]:
+        for node in nodes:
+            if (
+                isinstance(node, bool)
+                or not isinstance(node, Integral)
+                or node not in self.shown_parents
+            ):
+                topics = ", ".join(map(str, self.topics[:30])) + ", …" * (len(self.topics) > 30)
+                raise ValueError(
+                    f"There is no topic or subtopic {node!r:.60}. The topics are {topics}."
+                )
+        return list(map(int, nodes))
+
+    def _tidied(self) -> "TopicTree":
+        """Return the tree without the nodes that have no cell left."""
+        used = {
+            node for lowest in set(self.node_of.tolist()) for node in self.paths.get(lowest, ())
+        }
+        tables = ("parents", "keywords", "made_names", "given_names")
+        kept: dict[str, Any] = {
+            name: {node: value for node, value in getattr(self, name).items() if node in used}
+            for name in tables
+        }
+        return replace(self, unused=self.next_number, **kept)

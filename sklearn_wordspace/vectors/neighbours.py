@@ -1,6 +1,7 @@
 """Exact search for the rows of a matrix that are nearest by cosine."""
 
 import numpy as np
+from scipy import sparse
 
 from .._core.jit import helper, kernel
 from .._core.threads import serial_blas, spans, thread_map
@@ -35,28 +36,34 @@ def unit_rows(matrix: np.ndarray, in_place: bool = False) -> np.ndarray:
 
 
 def nearest_rows(
-    matrix: np.ndarray, scales: np.ndarray, queries: np.ndarray, count: int
+    matrix: np.ndarray,
+    scales: np.ndarray,
+    queries: np.ndarray,
+    count: int,
+    n_jobs: int | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each query's `count` nearest rows and their cosines, best first, ties by row.
 
     `scales` is ``inverse_norms(matrix)``. A zero vector has no direction, so it neither is nor has
-    a neighbour. Places that cannot be filled hold row -1.
+    a neighbour. Places that cannot be filled hold row -1. Sparse `queries` must have unit length.
     """
-    units = unit_rows(queries).astype(np.float32)
-    shape = (len(units), max(1, min(count, len(matrix))))
+    is_sparse = sparse.issparse(queries)
+    units = (queries if is_sparse else unit_rows(queries)).astype(np.float32)
+    shape = (units.shape[0], max(1, min(count, len(scales))))
     rows, cosines = np.full(shape, -1, dtype=np.int64), np.full(shape, -np.inf)
 
-    numbers = np.arange(len(units))
+    numbers = np.arange(shape[0])
 
     def search(task: slice) -> None:
-        for tile in spans(len(matrix), _TILE_SIZE // len(units[task])):
+        for tile in spans(len(scales), _TILE_SIZE // len(numbers[task])):
             with np.errstate(over="ignore", invalid="ignore"):
                 dots = units[task] @ matrix[tile].T
+            dots = dots.toarray().astype(np.float32) if is_sparse else dots
             keep_best(dots, scales[tile], tile.start, numbers[task], rows, cosines)
 
     with serial_blas(wait=False):
-        list(thread_map(search, spans(len(units), _QUERIES_PER_TASK)))
-    rows[~units.any(axis=1)] = -1
+        list(thread_map(search, spans(shape[0], _QUERIES_PER_TASK), n_jobs))
+    rows[np.ravel(abs(units).sum(axis=1)) == 0] = -1
     order = np.lexsort((rows, -cosines))
     return np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1).clip(-1, 1)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from .._core.files import FilePath
 from .._core.state import SavedState
 from ..text.tokenizing.spelling import spelling
 from .evaluation import Evaluation, score_analogies, score_word_pairs
-from .formats.dispatch import read_vectors, write_vectors
+from .formats.dispatch import FORMATS, read_vectors, write_vectors
 from .neighbours import inverse_norms, nearest_rows, unit_rows
 from .spelling import WordIndex, compose, unknown_word_error
 from .subwords import SubwordIndex
@@ -57,6 +57,9 @@ class WordVectors(SavedState):
     >>> WordVectors(vectors.words, vectors.matrix, subwords=True).most_similar("qeuen")[0][0]
     'queen'
     """
+
+    #: The formats that `save` and `load` know.
+    FORMATS: ClassVar = FORMATS
 
     words: tuple[str, ...]
     matrix: np.ndarray

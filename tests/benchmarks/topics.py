@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score, f1_score, roc_auc_score
 from sklearn.metrics import normalized_mutual_info_score as nmi
 from sklearn.metrics.cluster import contingency_matrix
 
-from sklearn_wordspace import TopicClusterer, novelty_scores, topic_pipeline
+from sklearn_wordspace import TopicClusterer, TopicModel, novelty_scores, topic_pipeline
 
 from .clustering import reshaped
 from .common import (
@@ -111,10 +111,10 @@ def unseen_corpora(data):
 
 def _refit(texts, n_old, seed):
     """Fit on the first documents, then on all; return the model and the first fit's topics."""
-    model = topic_pipeline(random_state=seed)
+    model = TopicModel(warm_start=True, random_state=seed)
     before = model.fit_predict(texts[:n_old])
-    known = np.r_[before, np.full(len(texts) - n_old, -1)]
-    return model.fit(texts, topicclusterer__known_labels=known), before
+    n_before = max(model.parents_)
+    return model.fit(texts), before, [topic for topic in model.topics_ if topic > n_before]
 
 
 def _new_class(texts, labels, label, seed):
@@ -124,9 +124,8 @@ def _new_class(texts, labels, label, seed):
     rows = np.r_[others[:n_old], own[: n_old // 4], others[n_old:]][: n_old + n_old // 4]
     chosen, truth = [texts[row] for row in rows], labels[rows] == label
     plain = topic_pipeline(len(set(labels)), random_state=seed).fit_predict(chosen)
-    model, before = _refit(chosen, n_old, seed)
-    after = model[-1].labels_
-    opened = [f1_score(truth, after == topic) for topic in set(after[after > before.max()])]
+    model, _, new = _refit(chosen, n_old, seed)
+    opened = [f1_score(truth, model.labels_ == topic) for topic in new]
     return max(f1_score(truth, plain == topic) for topic in set(plain[truth])), max(
         opened, default=0
     )
@@ -139,11 +138,11 @@ def in_service(data):
         rng = np.random.default_rng(0)
         order = rng.permutation(len(texts))
         texts, labels, n_old = [texts[row] for row in order], labels[order], 4 * len(texts) // 5
-        model, before = _refit(texts, n_old, 0)
+        model, before, new = _refit(texts, n_old, 0)
         kept = np.mean(model.predict(texts[:n_old]) == before)
         tried = [_new_class(texts, labels, c, 0) for c in rng.permutation(np.unique(labels))[:3]]
         found = [refit for plain, refit in tried if plain >= 0.7]
-        opened = str(model[-1].n_clusters_ - before.max() - 1)
+        opened = str(len(new))
         rows.append([name, kept, opened, str(len(found)), np.mean(found) if found else ""])
     total = sum(int(row[3]) for row in rows)
     pooled = sum(int(row[3]) * (row[4] or 0) for row in rows) / total

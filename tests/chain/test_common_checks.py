@@ -12,6 +12,7 @@ from sklearn_wordspace import (
     RandomIndexingEmbedder,
     SVDEmbedder,
     TopicClusterer,
+    TopicModel,
     WordVectors,
 )
 
@@ -85,6 +86,22 @@ class Document(BatchAdapter, DocumentVectorizer):
         return PretrainedEmbedder(VECTORS).fit_transform(super().documents(X, reset))
 
 
+class Topics(Adapter, TopicModel):
+    transform = fit_transform = property()
+
+    def documents(self, X, reset):
+        """Words for fine and for coarse ranges of each column, so that near rows share some."""
+        rows = validate_data(self, X, reset=reset, dtype=np.float64)
+        return [
+            [f"{at} {step} {value // step}" for at, value in enumerate(row) for step in (0.5, 1, 2)]
+            for row in rows
+        ]
+
+    def predict(self, X):
+        check_is_fitted(self)
+        return self.call(super().predict, X, False)
+
+
 ESTIMATORS = [
     Cooccurrence(),
     GloVe(4, max_iter=3),
@@ -93,6 +110,7 @@ ESTIMATORS = [
     Pretrained(VECTORS),
     Document(),
     TopicClusterer(),
+    Topics(),
 ]
 
 

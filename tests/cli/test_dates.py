@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklearn_wordspace.cli.tables.dates import Reading, read_dates
+from sklearn_wordspace.tables.dates import Reading, read_dates
 
 MOMENT = datetime(2024, 3, 15, 14, 30)
 

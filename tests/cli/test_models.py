@@ -31,7 +31,7 @@ def rows(text):
 def test_a_saved_model_gives_its_topics_names_and_novelty(run, fail):
     old = rows(run("cluster old.csv --text-column body -k 3 --save m.skops"))
     new = rows(run("predict m.skops new.csv --text-column body --report r.html"))
-    assert [list(row.values())[:3] for row in new[:3]] == [list(row.values()) for row in old[:3]]
+    assert [{name: row[name] for name in old[0]} for row in new[:3]] == old[:3]
     assert new[4]["topic"] == "-1"
     expected = novelty_scores(topic_pipeline(3, random_state=0).fit(TEXTS), TODAY)
     assert [float(row["novelty"]) for row in new] == pytest.approx(expected, abs=6e-4)

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklearn_wordspace.cli.tables.parquet_footer import Stored
+from sklearn_wordspace.tables.parquet_footer import Stored
 from tests.cli.conftest import TEXTS
 
 pytestmark = pytest.mark.usefixtures("in_scratch")
@@ -50,9 +50,9 @@ def test_sparks_timestamps_and_unused_columns_keep_their_bytes(run, topics):
     assert new.read().select(range(4)).equals(old.read())
     assert new.read()["topic"].to_pylist() == topics
     fields = json.loads(new.metadata.metadata[SPARK])["fields"]
-    assert [(one["name"], one["type"]) for one in fields] == [
-        ("topic", "long"),
-        ("topic_name", "string"),
+    assert [(one["name"], one["type"]) for one in fields[2:]] == [
+        ("subtopic", "long"),
+        ("subtopic_name", "string"),
     ]
 
 

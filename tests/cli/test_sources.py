@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from sklearn_wordspace.cli.sources import Source
+from sklearn_wordspace.tables.sources import Source
 
 LINES = ["café au lait", "", "a\u2028b\x85c\x0cd\x1ce", "猫"]
 TEXT = "\n".join(LINES) + "\n"
@@ -78,8 +78,9 @@ def test_a_stray_carriage_return_ends_no_line(tmp_path, end):
     assert list(Source(str(tmp_path / "corpus"), "utf-8")) == ["a\rb", "c"]
 
 
-def test_what_the_system_leaves_in_a_folder_is_left_out(tmp_path, capsys):
+def test_what_the_system_leaves_in_a_folder_is_left_out(tmp_path, caplog):
+    caplog.set_level("INFO")
     for name, data in ("a.txt", b"text"), ("Thumbs.db", b"\xd0\xcf\0"), ("desktop.ini", b"[x]"):
         (tmp_path / name).write_bytes(data)
     assert list(Source(str(tmp_path), "utf-8")) == ["text"]
-    assert "'Thumbs.db', 'desktop.ini'" in capsys.readouterr().err
+    assert "'Thumbs.db', 'desktop.ini'" in caplog.text

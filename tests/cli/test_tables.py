@@ -12,9 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklearn_wordspace import WordVectors
-from sklearn_wordspace.cli.models import load_model
-from sklearn_wordspace.cli.sources import Source
+from sklearn_wordspace import TopicModel, WordVectors
+from sklearn_wordspace.tables.sources import Source
 from tests.cli.conftest import HEADER, ROWS, TEXTS
 
 pytestmark = pytest.mark.usefixtures("in_scratch")
@@ -50,7 +49,7 @@ def test_a_csv_comes_back_as_it_was_saved(run, topics, separator, encoding, abov
     assert data[:3] == Path("in.csv").read_bytes()[:3]
     found = parse(data.decode(encoding), delimiter=separator)
     assert [row[:3] for row in found] == rows
-    header, *labelled = (row[3:] for row in found if row[3:])
+    header, *labelled = (row[3:5] for row in found if row[3:])
     assert header == ["topic", "topic_name"]
     assert [int(topic) for topic, _ in labelled] == topics
     assert labelled[7] == ["-1", ""] and len(set(map(tuple, labelled))) == 4
@@ -166,7 +165,7 @@ def test_the_text_column_is_found_and_taken_names_are_left_alone(run):
     run("cluster in.csv.gz --encoding cp1252 -o out.csv.gz", "from the column 'body'")
     found = parse(gzip.decompress(Path("out.csv.gz").read_bytes()).decode("cp1252"))
     assert [row[:3] for row in found] == rows
-    assert found[0][3:] == ["topic_2", "topic_name_2"]
+    assert found[0][3:] == ["topic_2", "topic_name_2", "subtopic_2", "subtopic_name_2"]
 
 
 def test_json_lines_keep_their_text(run, topics):
@@ -235,7 +234,7 @@ def test_several_text_columns_are_joined(run, fail, topics):
     save("in.csv", as_csv([["title", "id", "body"], *([a, 1, b] for a, _, b in parts)]))
     rows = parse(run("cluster in.csv --text-column title --text-column body -k 3 --save m"))
     assert [int(row[3]) for row in rows[1:]] == topics
-    assert [row[:5] for row in parse(run("predict m in.csv", "'title', 'body'"))] == rows
+    assert [row[:5] + row[6:] for row in parse(run("predict m in.csv", "'title', 'body'"))] == rows
     save("body.csv", as_csv([HEADER, *ROWS]))
     assert "not all here" in fail("predict m body.csv")
 
@@ -245,7 +244,7 @@ def test_numbers_have_no_point_where_it_could_be_misread(run, separator, price):
     rows = [["price", "body"], *([price, f"{text} qqq"] for text in TEXTS[:40])]
     save("in.csv", as_csv(rows, delimiter=separator))
     run("cluster in.csv --text-column body --save m")
-    novelty = [row[-1] for row in parse(run("predict m in.csv", "body"), delimiter=separator)[1:]]
+    novelty = [row[4] for row in parse(run("predict m in.csv", "body"), delimiter=separator)[1:]]
     assert all(0 <= float(cell) <= 1 and ("." in cell) == (separator == ",") for cell in novelty)
     assert any(map(float, novelty))
 
@@ -277,4 +276,4 @@ def test_boilerplate_and_markup_can_be_kept(run):
     save("in.csv", as_csv([["id", "body"], *([1, f"{text} {footer}"] for text in TEXTS)]))
     assert "Boilerplate, dropped" in run("cluster in.csv -o out.csv", "'body'")
     kept = run("cluster in.csv -o out.csv --keep-boilerplate --keep-markup --save m", "'body'")
-    assert "Boilerplate" not in kept and "br" in load_model("m")[0].vocabulary_
+    assert "Boilerplate" not in kept and "br" in TopicModel.load("m").pipeline_[0].vocabulary_

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect, sync_playwright
 from sklearn.metrics import silhouette_score
 
-from sklearn_wordspace import describe_clusters, topic_pipeline
-from sklearn_wordspace.display.layout import lay_out
+from sklearn_wordspace import TopicModel, describe_clusters, topic_pipeline
+from sklearn_wordspace.topics.describing.layout import lay_out
 from sklearn_wordspace.topics.sample import fair_order
 from tests.samples import topical_documents
 
@@ -70,7 +70,7 @@ def test_the_figures_at_a_glance(show, description):
     page = show(description)
     assert page.locator(".glance dd").all_inner_texts() == [
         "452",
-        "9 in 3 themes",
+        "9",
         "2 0.4%",
         "0% of the words",
     ]
@@ -100,9 +100,9 @@ def test_a_topic_chosen_anywhere_is_chosen_everywhere(show, description, model):
 
 def test_it_works_by_keyboard(show, description):
     page = show(description)
-    for key in ("Tab", "Tab", "Tab", "Enter"):  # The search box, a theme, its first topic.
+    for key in ("Tab", "Tab", "Enter"):  # The search box, and the largest topic.
         page.keyboard.press(key)
-    first = description.clusters[description.themes[0].clusters[0]]
+    first = max(description.clusters, key=lambda cluster: cluster.size)
     assert chosen(page) == [first.name] * 3
     assert page.locator(".topic[open] .keywords span").all_inner_texts() == list(first.keywords)
     page.press(".topic[open] .more", "Enter")
@@ -113,6 +113,22 @@ def test_it_works_by_keyboard(show, description):
     before = page.evaluate(width)
     page.get_by_label("Zoom in").press("Enter")
     assert page.evaluate(width) == pytest.approx(0.6 * before)
+
+
+def test_themes_are_shown_from_twenty_topics_on(show):
+    texts = topical_documents(600, n_topics=20)[0]
+    page = show(TopicModel(20, random_state=0).fit(texts).describe(texts))
+    assert (page.locator(".theme").count(), page.locator(".theme .topic").count()) == (5, 20)
+
+
+def test_a_topic_opens_into_its_subtopics_under_their_given_names(show):
+    model = TopicModel(9, random_state=0).fit(TEXTS[:-1]).merge(3, 4, 5)
+    page = show(model.rename({3: "Three <b>", 4: "Four <i>"}).describe(TEXTS))
+    page.locator(".topic > summary", has_text="Three <b>").click()
+    parts = page.locator(".topic[open] .subtopic")
+    assert parts.locator(".size").all_inner_texts() == ["50 11%"] * 3
+    parts.filter(has_text="Four <i>").click()
+    expect(page.locator(".subtopic[open] .hint")).to_contain_text("Subtopic 4: t")
 
 
 def test_the_search_finds_topics_and_documents(show, description):

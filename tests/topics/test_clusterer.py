@@ -14,9 +14,9 @@ from sklearn.metrics.pairwise import cosine_distances
 from sklearn.preprocessing import normalize
 
 from sklearn_wordspace import TopicClusterer
-from sklearn_wordspace.topics import tuning
-from sklearn_wordspace.topics.kmeans import Rows
-from sklearn_wordspace.topics.tree import Tree
+from sklearn_wordspace.topics.finding import tuning
+from sklearn_wordspace.topics.finding.kmeans import Rows
+from sklearn_wordspace.topics.finding.ward import Tree
 
 
 def blobs(sizes, noise=0.12, seed=0, centres=None):
@@ -34,7 +34,9 @@ def fit(X, n_clusters="auto", known=None, **settings):
     return TopicClusterer(n_clusters, random_state=0, **settings).fit(X, known_labels=known)
 
 
-@pytest.mark.parametrize("sizes", [[60, 40], [300, 200, 120, 60], [40] * 12, [30] * 5])
+@pytest.mark.parametrize(
+    "sizes", [[60, 40], [300, 200, 120, 60], [40] * 12, [30] * 5, [40] * 23, [25] * 37]
+)
 @pytest.mark.parametrize("offset", [0, 3])
 def test_auto_finds_the_topics_also_far_from_the_origin(sizes, offset):
     rows, labels = blobs(sizes)

@@ -18,7 +18,7 @@ from sklearn_wordspace import (
     describe_clusters,
 )
 from sklearn_wordspace._core.readable import excerpt
-from sklearn_wordspace.topics.keywords import distinctive_words
+from sklearn_wordspace.topics.describing.keywords import distinctive_words
 
 VECTORS = WordVectors(
     ["the", "cat", "dog", "catt", "bank", "loan"], [[1, 1], [6, 0], [6, 2], [6, 1], [0, 6], [2, 6]]

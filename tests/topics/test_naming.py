@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.pipeline import make_pipeline
 
 from sklearn_wordspace import CooccurrenceVectorizer, SVDEmbedder, describe_clusters, topic_pipeline
-from sklearn_wordspace.topics.naming import name_clusters
+from sklearn_wordspace.topics.describing.naming import name_clusters
 from tests.samples import topical_documents
 
 

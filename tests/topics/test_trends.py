@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from sklearn.pipeline import make_pipeline
 
 from sklearn_wordspace import PretrainedEmbedder, WordVectors, describe_clusters
-from sklearn_wordspace.topics.trends import find_trends
+from sklearn_wordspace.topics.describing.trends import find_trends
 
 TEXTS = [["cat", "dog", "bank" if n >= 240 else "cat"][n % 3] for n in range(360)]
 DAYS = [date(2024, 1, 3) + timedelta(n // 2) for n in range(360)]
@@ -78,3 +78,10 @@ def test_a_stray_date_does_not_stretch_the_periods():
     dates[5] = "1970-01-01"
     with pytest.warns(UserWarning, match="1 date.* 1970-01-01"):
         assert len(find_trends(dates, [np.arange(360)]).periods) == 12
+
+
+def test_a_rise_that_chance_explains_is_not_growing():
+    days = np.datetime64("2024-01-01") + np.arange(60)
+    few = np.array([5, 25, 45, 55])
+    trends = find_trends(days.astype("M8[s]"), [few, np.setdiff1d(range(60), few)])
+    assert trends.growth[0] == 2 and not trends.growing.any()

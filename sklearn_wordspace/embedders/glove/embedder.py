@@ -209,19 +209,20 @@ class GloVeEmbedder(BaseEmbedder):
         words = tuple(map(str, range(n_words))) if words is None else words
         if len(words) != n_words:
             raise ValueError(f"words has {len(words)} entries, but the matrix has {n_words} rows.")
-        self.subsample_, self.rescale_, self.order_ = None, False, False
-        earlier, plan = self._earlier(), Plan.from_noise(False, self.negative)
-        start, anchors = self._starting_values(words, earlier)
-        counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
-        trainer = self._trainer(counts, plan, draw_seed(self.random_state))
-        learned = self._train(trainer, words, start, anchors)
-        learned = Succession(earlier, learned).learned if earlier else learned
-        matrix = self._keep(learned)
-        index = self._subword_index(
-            learned.names, matrix, learned.totals / _CONTEXTS_PER_TOKEN, False
-        )
-        self.vectors_ = WordVectors.learned(learned.names, matrix, index)
-        self.text_rules_ = rules_for(learned.names)
+        with self._undone_on_failure():
+            self.subsample_, self.rescale_, self.order_ = None, False, False
+            earlier, plan = self._earlier(), Plan.from_noise(False, self.negative)
+            start, anchors = self._starting_values(words, earlier)
+            counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
+            trainer = self._trainer(counts, plan, draw_seed(self.random_state))
+            learned = self._train(trainer, words, start, anchors)
+            learned = Succession(earlier, learned).learned if earlier else learned
+            matrix = self._keep(learned)
+            index = self._subword_index(
+                learned.names, matrix, learned.totals / _CONTEXTS_PER_TOKEN, False
+            )
+            self.vectors_ = WordVectors.learned(learned.names, matrix, index)
+            self.text_rules_ = rules_for(learned.names)
         return self
 
     def _embed(self, corpus: Corpus) -> WordVectors:

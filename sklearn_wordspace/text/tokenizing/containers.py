@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ..._core.runner import is_dask
 from .scanner import count_words
 
 #: Characters or tokens in a chunk: enough to hide Python's overhead, few enough to share out.
@@ -32,6 +33,20 @@ class Chunk(NamedTuple):
 def pandas_index(X: Any) -> Any:
     """Return the row labels of a pandas object, and None for any other container."""
     return X.index if hasattr(X, "iloc") else None
+
+
+def join_columns(X: Any) -> Any:
+    """Return a text for each row of a data frame, and any other container as it is."""
+    if not hasattr(X, "columns") or is_dask(X):
+        return X
+    by_place = (X.iloc[:, at] for at in range(X.shape[1])) if hasattr(X, "iloc") else None
+    columns = map(
+        iterate_documents, by_place or (X[name] for name in getattr(X, "column_names", X.columns))
+    )
+    return [
+        "\n".join(str(cell) for cell in row if cell is not None and str(cell == cell) == "True")
+        for row in zip(*columns, strict=True)
+    ]
 
 
 def iterate_documents(X: Any) -> Iterator[Any]:

@@ -60,7 +60,7 @@ _PATTERNS = (
     rf"\.(?:{_IMAGE}|mp4|mov|\w+\|[^!\n]*)!",
     r"\[(?:~(?:accountid:|(?<![\w\])]..))[\w:.@-]+|\^[^\[\]\n]+\.\w{2,4})\]",
     r"\{(?:color|code|panel|quote|noformat)(?::[^{}\n]*)?\}",
-    # Markdown's pictures, BBCode, WordPress's shortcodes, and the people and channels of Slack and Discord.
+    # Markdown's pictures, BBCode, WordPress's shortcodes, and Slack's people and channels.
     r"!\[[^\[\]\n]*\]\([^()\[\]\s]*\)",
     r"\[(?i:img\][^\[\]\s]*\[/img)\]",
     r"\[/?(?i:b|u|url|quote|code|color|size|font|list|center|spoiler)(?:=[^\[\]\n]*)?\]",

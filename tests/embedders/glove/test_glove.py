@@ -312,3 +312,11 @@ def test_a_frames_columns_are_matched_by_label(dtype):
         assert_array_equal(model.fit_cooccurrence(unlabelled, words).vectors_[words], expected)
     with pytest.raises(ValueError, match=r"same labels.*\['c', 'x'\]"):
         model.fit_cooccurrence(frame.rename(columns={"c": "x"}))
+
+
+def test_a_failed_fit_on_counts_changes_nothing(topical):
+    model = GloVeEmbedder(4, max_iter=2, random_state=0).fit(topical[0])
+    before = model.order_, model.rescale_, model.subsample_, model.vectors_
+    with pytest.raises(ValueError, match="know none"):
+        model.set_params(initial_vectors=model.vectors_).fit_cooccurrence(np.ones((2, 2)))
+    assert (model.order_, model.rescale_, model.subsample_, model.vectors_) == before

@@ -6,7 +6,6 @@ from pathlib import Path
 import joblib
 
 from sklearn_wordspace import describe_clusters, novelty_scores, topic_pipeline
-from sklearn_wordspace.cli.models import save_model
 
 FOLDER = Path(__file__).parent
 FOOTER = "this message was sent from the help desk and needs no answer at all"
@@ -32,6 +31,8 @@ def outputs_of(model):
 
 
 if __name__ == "__main__":
+    from sklearn_wordspace.cli.models import save_model
+
     model = topic_pipeline(2, random_state=0).set_params(gloveembedder__n_components=4)
     description = describe_clusters(model.fit(TRAINING), TRAINING)
     assert model[0].boilerplate_share_ > 0

@@ -1,1 +1,0 @@
-"""Tables: reading some of their columns, and writing them back with more."""

@@ -1,0 +1,1 @@
+"""Saying what topics are about, and how they change."""

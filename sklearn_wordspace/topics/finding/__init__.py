@@ -1,0 +1,1 @@
+"""From rows of document vectors to the centres of topics and subtopics."""

@@ -1,0 +1,1 @@
+"""`TopicModel`, with its file and its topic list."""
