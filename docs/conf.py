@@ -8,6 +8,8 @@ default_role = "literal"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
 # Every "ndarray of shape …" would be taken for a link to the attributes of that name, and
 # scikit-learn's generated method links into its own manual.
-autodoc_default_options["exclude-members"] = "shape, set_fit_request"
+autodoc_default_options["exclude-members"] = "shape, " + ", ".join(
+    f"set_{method}_request" for method in ("fit", "predict", "score")
+)
 autodoc_typehints = "none"
 napoleon_use_ivar = True

@@ -120,15 +120,26 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
             )
         return self
 
-    def refit(self, X: Any, tree: TopicTree, cells: np.ndarray) -> Self:
+    def refit(self, X: Any, tree: TopicTree, cells: np.ndarray, bridge: np.ndarray) -> Self:
         """Fit an earlier `tree` to new vectors, given some rows' `cells`, and open new topics.
+
+        `bridge` takes the earlier vectors to the new ones, for the cells that have no row.
 
         :meta private:
         """
         blocks, seed, wanted = self._prepare(X)
         with serial_blas():
             self._fitted(
-                *regrow_tree(blocks, tree, cells, wanted, seed, self.min_similarity, self.n_jobs)
+                *regrow_tree(
+                    blocks, tree, cells, bridge, wanted, seed, self.min_similarity, self.n_jobs
+                )
+            )
+        if wanted and max(self.n_clusters_, len(tree.cells.top)) < wanted:
+            warnings.warn(
+                f"There are {self.n_clusters_} topics, fewer than n_clusters={wanted}: only new "
+                "documents can open topics. Split a topic instead.",
+                ConvergenceWarning,
+                stacklevel=2,
             )
         return self
 

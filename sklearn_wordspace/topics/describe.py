@@ -25,8 +25,8 @@ from .tree import NO_TOPIC, TopicTree
 
 #: Names are made from so many keywords, however few are asked for.
 _NAME_WORDS = 8
-#: A model keeps so many keywords of each topic, and of each subtopic.
-_TOPIC_WORDS, _SUBTOPIC_WORDS = 10, 5
+#: How many keywords a model keeps of each node, and from how many of its tokens.
+_FOR_TOPICS, _FOR_SUBTOPICS = (10, 50_000), (5, 2500)
 
 
 def describe_clusters(
@@ -106,9 +106,8 @@ def name_tree(clustered: Clustered) -> TopicTree:
     finder, rows = WordFinder(clustered.embedded), _rows_of_nodes(clustered)
     keywords: dict[int, tuple[str, ...]] = {}
     for parent, nodes in _families(tree).items():
-        is_top = parent == NO_TOPIC
-        n_words = _TOPIC_WORDS if is_top else _SUBTOPIC_WORDS
-        found = finder.find([rows[node] for node in nodes], n_words, sampled=True)
+        effort = _FOR_TOPICS if parent == NO_TOPIC else _FOR_SUBTOPICS
+        found = finder.find([rows[node] for node in nodes], *effort)
         keywords |= {node: words.keywords for node, words in zip(nodes, found, strict=True)}
     names = name_clusters(keywords, keywords.values(), given=tree.made_names)
     keywords = {node: words or tree.keywords.get(node, ()) for node, words in keywords.items()}

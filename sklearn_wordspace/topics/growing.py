@@ -59,6 +59,7 @@ def regrow_tree(
     blocks: Blocks,
     tree: TopicTree,
     known: np.ndarray,
+    bridge: np.ndarray,
     n_topics: int | None,
     seed: int,
     least: float | None,
@@ -70,7 +71,9 @@ def regrow_tree(
     tops[old.top] = np.arange(len(old.top))
     for cell in np.flatnonzero(old.above >= 0):
         tops[cell] = tops[old.above[cell]]
-    n_new = n_topics and max(n_topics - len(tree.topics), 0)
+    # The number of the first fit says nothing once topics were merged or split.
+    is_raised = n_topics is not None and n_topics > max(len(old.top), len(tree.topics))
+    n_new = (n_topics or 0) - len(tree.topics) if is_raised else None
     found, classes = follow_labels(
         sample._replace(labels=tops[sample.labels]), len(old.top), n_new, n_jobs, whole=True
     )
@@ -80,6 +83,8 @@ def regrow_tree(
     )
     centres = unit_rows(old.summed_up(own.sums[1:]))
     centres[old.top[classes[classes >= 0]]] = found.centres[classes >= 0]
+    absent = ~centres.any(axis=1)
+    centres[absent] = unit_rows(old.centres[absent] @ bridge)
     cells = Cells.of(centres)._replace(above=old.above).plus(Cells.of(found.centres[classes < 0]))
     places = np.where(sample.labels >= 0, sample.labels, cells.best(sample.rows, cells.top))
     opened = dict.fromkeys(range(len(old.above), len(cells.above)), 0)

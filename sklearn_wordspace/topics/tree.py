@@ -35,6 +35,8 @@ class TopicTree:
     keywords: dict[int, tuple[str, ...]] = field(default_factory=dict)
     made_names: dict[int, str] = field(default_factory=dict)
     given_names: dict[int, str] = field(default_factory=dict)
+    #: The known label that opened a node. It still means that node after a new name was given.
+    classes: dict[int, str] = field(default_factory=dict)
 
     def as_data(self) -> dict[str, Any]:
         """Return the tree as plain data, for saving."""
@@ -135,7 +137,7 @@ class TopicTree:
                 raise ValueError(f"Cannot merge {node}: it is a part of {holder[0]} already.")
             if node in self.paths[first]:
                 raise ValueError(f"Cannot merge {node} into {first}, which is a part of it.")
-        own = self.next_number
+        own, given = self.next_number, self.given_names.get(first)
         parents = {n: own if parent == first else parent for n, parent in self.parents.items()}
         turns = zip_longest(*(self.keywords.get(node, ()) for node in nodes))
         keywords = tuple(dict.fromkeys(filter(None, chain(*turns))))[:10]
@@ -148,6 +150,7 @@ class TopicTree:
             parents=parents | dict.fromkeys([own, *rest], first),
             keywords=self.keywords | {own: self.keywords.get(first, ())} | {first: keywords},
             made_names=names,
+            given_names=self.given_names | ({own: given} if given else {}),
         )._tidied()
 
     def split(self, node: int) -> "TopicTree":
@@ -180,6 +183,10 @@ class TopicTree:
             given[node] = " ".join(name.split())
         return replace(self, given_names=given)
 
+    def with_classes(self, names: dict[int, str]) -> "TopicTree":
+        """Return the tree in which some nodes are named by known labels."""
+        return replace(self.renamed(names), classes=self.classes | names)
+
     def _checked(self, *nodes: Any) -> list[int]:
         for node in nodes:
             if (
@@ -198,7 +205,7 @@ class TopicTree:
         used = {
             node for lowest in set(self.node_of.tolist()) for node in self.paths.get(lowest, ())
         }
-        tables = ("parents", "keywords", "made_names", "given_names")
+        tables = ("parents", "keywords", "made_names", "given_names", "classes")
         kept: dict[str, Any] = {
             name: {node: value for node, value in getattr(self, name).items() if node in used}
             for name in tables

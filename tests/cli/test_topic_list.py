@@ -77,6 +77,12 @@ def test_a_bad_list_changes_nothing(fail, rows, changes, message):
     assert not Path("new.skops").exists()
 
 
+def test_a_part_may_be_marked_along_with_its_topic(run, rows):
+    part = next(node for node, row in rows.items() if row["parent"] == "1")
+    save(rows, {(1, "change"): "merge 0", (part, "change"): "merge 0"})
+    run(EDIT, "has 3 topic")
+
+
 def test_a_later_run_keeps_the_topics_of_an_earlier_one(in_scratch, run):
     texts, subjects = topical_documents(500, n_topics=5)
     old = [text for text, subject in zip(texts, subjects, strict=True) if subject < 4]

@@ -17,6 +17,7 @@ ESTIMATORS = [
     ws.PretrainedEmbedder("vectors.npz"),
     ws.DocumentVectorizer(),
     ws.TopicClusterer(),
+    ws.TopicModel(),
 ]
 
 

@@ -139,7 +139,7 @@ def test_corrections_reach_descriptions_and_the_saved_file(model, tmp_path):
 def test_a_warm_start_keeps_the_corrections_and_opens_a_new_subject(first):
     old = [text for text, subject in zip(PLAIN, SUBJECTS, strict=True) if subject < 5]
     new, subjects = topical_documents(600, n_topics=6, seed=1)
-    model = TopicModel(random_state=0, warm_start=True).fit(old)
+    model = TopicModel(5, random_state=0, warm_start=True).fit(old)
     model.merge(4, 0).drop(2).rename({1: "One"})
     names, before = model.names_, model.predict(new)
     after = model.fit([*old[first:], *new]).predict(new)
@@ -152,6 +152,21 @@ def test_a_warm_start_takes_labels_old_and_new():
     model = TopicModel(6, random_state=0, warm_start=True).fit(PLAIN).rename({2: "Two"})
     model.fit([*PLAIN, "zebra"], known_labels=["two", *[None] * 599, "Zoo"])
     assert (model.labels_[0], model.names_[model.labels_[-1]]) == (2, "Zoo")
+
+
+def test_a_warm_start_keeps_a_topic_that_has_no_document(model):
+    dropped = model.labels_[:-1] == 3
+    model.drop(3).set_params(warm_start=True).fit(np.array(TEXTS)[~dropped])
+    assert np.mean(model.predict(TEXTS)[dropped] == -1) > 0.3
+
+
+def test_a_renamed_class_keeps_its_label_and_a_given_name_outlasts_a_merge():
+    known = ["Bags" if subject == 0 and n < 200 else None for n, subject in enumerate(SUBJECTS)]
+    model = TopicModel(random_state=0, warm_start=True).fit(PLAIN, known_labels=known)
+    assert ari(SUBJECTS, model.labels_) == 1
+    model.rename({0: "Lost"}).fit(PLAIN, known_labels=known)
+    assert "Bags" not in model.names_.values() and model.labels_[0] == 0
+    assert model.merge(0, 1).split(0).names_[model.labels_[0]] == "Lost"
 
 
 def test_one_label_on_two_subjects_takes_both():
@@ -187,6 +202,7 @@ def test_small_subjects_beside_a_large_one_get_their_nodes(seed):
     texts = [" ".join(f"s{subject}w{n}" for n in rng.integers(30, size=10)) for subject in subjects]
     model = TopicModel(random_state=0).fit(texts)
     nodes = [model.predict(texts, level) for level in range(4)]
+    assert len(set(nodes[3][:900])) <= 4
     for small in (1, 2, 3):
         own = subjects == small
         assert any(np.array_equal(level == level[own][0], own) for level in nodes)
@@ -206,6 +222,10 @@ def test_the_columns_of_a_frame_are_joined(frame):
     model = TopicModel(random_state=0).fit(frame({"a": [None, *titles[1:]], "b": bodies}))
     expected = TopicModel(random_state=0).fit_predict([bodies[0], *PLAIN[1:]])
     assert (model.labels_.tolist(), model.text_columns_) == (expected.tolist(), ["a", "b"])
+    later = frame({"c": PLAIN[::-1], "b": bodies, "a": titles})
+    assert_array_equal(model.predict(later), model.predict(PLAIN))
+    with pytest.raises(ValueError, match=r"lacks the column\(s\) 'a'"):
+        model.predict(frame({"b": bodies}))
 
 
 def test_any_chain_that_ends_in_a_clusterer_serves(tmp_path):

@@ -17,8 +17,8 @@ from .naming import Phrasebook
 MIN_LIFT = 2
 #: Keywords are taken from this many of the most distinctive words, or five for each one asked for.
 _CANDIDATES = 60
-#: A sample has about so many tokens for each group, and so many documents of the smallest.
-_SAMPLE_TOKENS, _SAMPLE_DOCUMENTS = 2500, 30
+#: A sample has at least so many documents of the smallest group.
+_SAMPLE_DOCUMENTS = 30
 # A user's tokenizer may keep punctuation.
 _NO_PUNCTUATION = re.compile(r"[^\W_]").search
 
@@ -51,16 +51,16 @@ class WordFinder:
         self.lengths = row_norms(embedded.vectors.matrix)
 
     def find(
-        self, members: Sequence[np.ndarray], n_words: int, sampled: bool = False
+        self, members: Sequence[np.ndarray], n_words: int, sample_tokens: int = 0
     ) -> list[Words]:
-        """Return those of each group, given its rows, or a sample of them. Copies count once."""
+        """Return those of each group of rows, or of `sample_tokens` of it. Copies count once."""
         members = [rows[own] if (own := self.ranks[rows] >= 0).any() else rows for rows in members]
         members = [rows[np.argsort(self.ranks[rows], kind="stable")] for rows in members]
-        if sampled:
+        if sample_tokens:
             n_tokens = sum(np.diff(self.term_counts.indptr)[rows].sum() for rows in members)
             smallest = min((len(rows) for rows in members if len(rows)), default=1)
             share = max(
-                _SAMPLE_TOKENS * len(members) / max(n_tokens, 1), _SAMPLE_DOCUMENTS / smallest
+                sample_tokens * len(members) / max(n_tokens, 1), _SAMPLE_DOCUMENTS / smallest
             )
             members = [rows[: math.ceil(share * len(rows))] for rows in members]
         found, depth = [], max(_CANDIDATES, 5 * n_words)

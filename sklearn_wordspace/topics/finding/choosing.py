@@ -48,9 +48,9 @@ class Judge:
         scores = np.array([self.score(self.rows.harden(centres).centres) for centres in cuts])
         logs = np.log(numbers)
         peak = np.argmax(scores - tuning.COARSE_BIAS * logs)
-        # What lies beyond a valley is another level, and counts as no higher than that valley.
-        scores[: peak + 1] = np.minimum.accumulate(scores[peak::-1])[::-1]
-        scores[peak:] = np.minimum.accumulate(scores[peak:])
+        # What lies beyond a valley is another level, and counts as hardly higher than that valley.
+        before, after = (np.minimum.accumulate(side) for side in (scores[peak::-1], scores[peak:]))
+        scores = np.minimum(scores, np.r_[before[:0:-1], after] + tuning.VALLEY)
         widths = np.gradient(logs) if len(logs) > 1 else 1
         weights = np.exp((scores - scores[peak]) / tuning.PLATEAU) * widths
         return float(np.exp(np.average(logs, weights=weights)))

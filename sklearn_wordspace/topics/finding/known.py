@@ -45,7 +45,9 @@ def follow_labels(
     elif few_labels and (shares := guess_shares(free, examples)) is not None:
         cells = uneven_cells(free, examples, shares)
     else:
-        cells = Cells.of(_extend(rows, free, leaves, leaf_of, parts, n_new))
+        # Few labels leave wide branches without any, each of which may hold several topics.
+        plain = find_topics(sample, None, n_jobs) if few_labels and n_new is None else None
+        cells = Cells.of(_extend(rows, free, leaves, leaf_of, parts, n_new, plain))
     classes = [*owners, *[-1] * (len(cells.above) - len(owners)), *lone]
     return cells.plus(*map(Cells.of, lone.values())), np.array(classes)
 
@@ -84,8 +86,12 @@ def _extend(
     leaf_of: np.ndarray,
     known: np.ndarray,
     n_new: int | None,
+    plain: np.ndarray | None,
 ) -> np.ndarray:
-    """Return the centres of the `known` topics, numbered from 0, and then those of new ones."""
+    """Return the centres of the `known` topics, numbered from 0, and then those of new ones.
+
+    New ones start from the `plain` topics that are found without labels, or else from branches.
+    """
     labelled = known >= 0
     anchors = _Anchors(Rows(rows.units[labelled], rows.n_jobs), known[labelled])
     n_known = len(anchors.centres)
@@ -112,7 +118,11 @@ def _extend(
     )
     sure = np.flatnonzero(scarce & (chance < tuning.SURE))
     opened = _without_overlap(members, sure[np.argsort(-surprise[sure], kind="stable")])
-    centres = np.r_[_follow(free, anchors, anchors.centres), branches.centres[opened]]
+    if plain is None:
+        centres = np.r_[_follow(free, anchors, anchors.centres), branches.centres[opened]]
+    else:
+        unclaimed = plain[_are_unclaimed(rows, known, plain)]
+        centres = _follow(free, anchors, np.r_[anchors.centres, unclaimed])
     # Few labels may mean only that a class is large, unless the branch is also far from them all.
     nearest_known = (branches.centres @ anchors.centres.T).max(axis=1)
     apart = nearest_known < row_norms(branches.sums) / sizes
@@ -126,6 +136,18 @@ def _extend(
         centres = tried[np.argmax(np.subtract(list(map(judge.score, tried)), costs))]
         centres = _follow(free, anchors, centres)
     return free.fill(centres, n_known, n_known)
+
+
+def _are_unclaimed(rows: Rows, known: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Return which topics have far fewer labels than those in which the classes mostly lie."""
+    groups, topics = rows.assign(centres)
+    labels = np.zeros((known.max() + 1, len(centres)))
+    np.add.at(labels, (known[known >= 0], topics[known >= 0]), 1)
+    homes, counts = np.unique(labels.argmax(axis=1)), labels.sum(axis=0)
+    share = counts[homes].sum() / groups.sizes[homes].sum()
+    unclaimed = counts * tuning.SCARCITY <= share * groups.sizes
+    unclaimed[homes] = False
+    return unclaimed & (bdtr(counts, groups.sizes.astype(int), share) < tuning.UNLIKELY)
 
 
 def _without_overlap(members: sparse.csr_matrix, branches: np.ndarray) -> list[int]:

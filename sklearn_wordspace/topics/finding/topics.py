@@ -47,8 +47,8 @@ def _chosen_centres(rows: Rows, leaves: Groups) -> np.ndarray:
     numbers = ladder(2, most)
     middle = judge.middle(numbers, [leaves.joined(tree.cut(n)).centres for n in numbers])
     # Among many topics, one more or less makes no difference that the score could tell.
-    reach = tuning.NEARBY if middle < tuning.FEW_TOPICS else 0
-    nearby = [*range(max(round(middle) - reach, 2), min(round(middle) + reach, most) + 1)]
+    reach = tuning.NEARBY if middle < tuning.FEW_TOPICS else 0.5
+    nearby = [n for n in range(2, most + 1) if abs(n - middle) <= reach]
 
     # Topics that stand quite clear of each other show as a leap in the cost of merging them.
     costs = tree.costs[::-1][: min(most, int(tuning.SURPLUS * middle))]
@@ -56,7 +56,8 @@ def _chosen_centres(rows: Rows, leaves: Groups) -> np.ndarray:
     nearby = sorted({*nearby, *leaps[leaps >= middle / tuning.SURPLUS][-1:].tolist()})
 
     def merit(groups: Groups) -> float:
-        return judge.score(groups.centres) - tuning.PULL * math.log(len(groups.sizes) / middle) ** 2
+        ratio = len(groups.sizes) / (tuning.AIM * middle)
+        return judge.score(groups.centres) - tuning.PULL * math.log(ratio) ** 2
 
     best = max((_start(rows, leaves, n) for n in nearby), key=merit)
     return _finish(rows, best, len(best.sizes))

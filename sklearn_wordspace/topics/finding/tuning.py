@@ -46,14 +46,17 @@ ENTROPY_WEIGHT = 0.04
 #: Topics of few rows look clear by chance, by about this times the root of topics / rows.
 CHANCE_WEIGHT = 0.6
 #: Of two levels that score alike, the coarser is taken: a score loses this times log(topics).
-COARSE_BIAS = 0.015
+COARSE_BIAS = 0.007
 #: The numbers of a level are averaged with the weights exp(score / this).
-PLATEAU = 0.06
+PLATEAU = 0.09
+#: A number beyond a valley scores at most this much above that valley.
+VALLEY = 0.01
 #: Below `FEW_TOPICS`, the numbers so near that mean are tried in full, and lose this times the
-#: square of their log ratio to it.
+#: square of their log ratio to `AIM` times it. The tree mends too few topics, but not too many.
 FEW_TOPICS = 12
-NEARBY = 2
-PULL = 0.2
+NEARBY = 1.5
+PULL = 0.15
+AIM = 0.9
 #: So is a number within `SURPLUS` of it at which merging becomes this many times as costly.
 LEAP = 1.5
 
@@ -70,6 +73,10 @@ SUBTOPIC_STEPS = 2
 LEAST_GAIN = 0.015
 ABOVE_NOISE = 2
 WORD_NOISE = 4
+#: That last part fades in a node of more rows than this.
+FEW_ROWS = 600
+#: Noise is spread over the directions that have this share of the mean variance.
+LEAST_VARIANCE = 0.01
 #: Each further part must explain this share of that.
 LEAST_GAIN_SHARE = 0.1
 
@@ -95,6 +102,8 @@ SCARCITY = 3
 #: It may be one if chance would give so few labels less often than this, and is one below `SURE`.
 POSSIBLE = 0.4
 SURE = 1e-6
+#: The same for a topic that is found without labels. There are far fewer of those than branches.
+UNLIKELY = 0.01
 #: Possible topics must raise the score by this times their share of all topics.
 OPENING_COST = 0.12
 

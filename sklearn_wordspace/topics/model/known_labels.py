@@ -34,7 +34,8 @@ def number_labels(
     usual: dict[str, str] = {}
     for label, count in spellings.most_common():
         sizes[usual.setdefault(name_key(label), label)] += count
-    numbers = {name_key(name): node for node, name in reversed(tree.names.items())} if tree else {}
+    earlier = [*tree.classes.items(), *reversed(tree.names.items())] if tree else []
+    numbers = {name_key(name): node for node, name in earlier}
     new = [name for name, _ in sorted(sizes.items(), key=lambda pair: (-pair[1], pair[0]))]
     names = dict(
         enumerate((n for n in new if name_key(n) not in numbers), tree.next_number if tree else 0)

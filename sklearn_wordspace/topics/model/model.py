@@ -15,7 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 from ..._core.checks import check_flag, check_running, refuse
 from ..._core.estimator import Estimator
 from ..._core.files import FilePath
+from ..._core.readable import listing
+from ..._core.threads import serial_blas
 from ...text.tokenizing.containers import iterate_documents, join_columns, pandas_index
+from ...vectors.neighbours import unit_rows
 from ..clusterer import TopicClusterer
 from ..describe import name_tree
 from ..description import ClusterDescription
@@ -31,6 +34,7 @@ from .topic_list import apply_list, write_list
 #: A warm start goes by the documents that it has seen before, if they are this share of all.
 #: Otherwise the half of the documents that fit the old topics best stand in for them.
 LEAST_SEEN = 0.2
+_BRIDGE_DOCUMENTS = 5000
 
 
 class TopicModel(ClusterMixin, Estimator):
@@ -135,11 +139,12 @@ class TopicModel(ClusterMixin, Estimator):
             clusterer.fit(clustered.features, known_labels=known)
         else:
             cells = self._earlier_cells(documents, hashes)
-            clusterer.refit(clustered.features, *with_labels(earlier, cells, known))
+            bridge = self._bridge(documents, clustered.features)
+            clusterer.refit(clustered.features, *with_labels(earlier, cells, known), bridge)
         clustered = clustered._replace(labels=clusterer.labels_, cells=clusterer.cells_)
-        clusterer.tree_ = name_tree(clustered._replace(tree=clusterer.tree_.renamed(names)))
+        clusterer.tree_ = name_tree(clustered._replace(tree=clusterer.tree_.with_classes(names)))
         self.pipeline_, self._hashes = pipeline, hashes
-        self.text_columns_ = [str(name) for name in getattr(X, "columns", ())]
+        self.text_columns_ = list(map(str, _columns(X)))
         return Assignment(
             clustered._replace(tree=clusterer.tree_, clusterer=copy(clusterer)), _keys(X)
         )
@@ -147,7 +152,7 @@ class TopicModel(ClusterMixin, Estimator):
     def assign(self, X: Any) -> Assignment:
         """Read the documents `X` once, for their topics, their novelty and their description."""
         check_is_fitted(self, "pipeline_")
-        return Assignment(read_clusters(self.pipeline_, join_columns(X)), _keys(X))
+        return Assignment(read_clusters(self.pipeline_, self._texts(X)), _keys(X))
 
     def predict(self, X: Any, level: int = 0) -> np.ndarray:
         """Return each document's topic, or -1.
@@ -158,7 +163,7 @@ class TopicModel(ClusterMixin, Estimator):
         *steps, clusterer = flat_steps(self.pipeline_)
         if not isinstance(clusterer, TopicClusterer):
             return self.assign(X).labels()
-        return clusterer.predict(run_steps(steps, join_columns(X))[1], level)
+        return clusterer.predict(run_steps(steps, self._texts(X))[1], level)
 
     def novelty(self, X: Any) -> np.ndarray:
         """Return a score from 0 to 1 for each document, which is high where no topic fits."""
@@ -278,6 +283,30 @@ class TopicModel(ClusterMixin, Estimator):
             flat_steps(pipeline)[-1].n_clusters = self.n_clusters
         return pipeline
 
+    def _texts(self, X: Any) -> Any:
+        """Return later documents; of a frame, the columns that were learned from."""
+        names = _columns(X)
+        if not (names and self.text_columns_) or len(names) == len(self.text_columns_) == 1:
+            return join_columns(X)
+        by_text = {str(name): name for name in names}
+        if missing := [name for name in self.text_columns_ if name not in by_text]:
+            raise ValueError(
+                f"X lacks the column(s) {listing(missing)}, which the model learned from."
+            )
+        wanted = [by_text[name] for name in self.text_columns_]
+        return join_columns(
+            X if wanted == names else X.select(wanted) if hasattr(X, "select") else X[wanted]
+        )
+
+    def _bridge(self, documents: list[Any], features: np.ndarray) -> np.ndarray:
+        """Return the linear map that best takes the last fit's document vectors to the new ones."""
+        rows = np.random.default_rng(0).permutation(len(documents))[:_BRIDGE_DOCUMENTS]
+        *steps, _ = flat_steps(self.pipeline_)
+        old = np.asarray(run_steps(steps, [documents[row] for row in rows.tolist()])[1])
+        old, new = unit_rows(old), unit_rows(features[rows])
+        with serial_blas():
+            return np.linalg.solve(old.T @ old + np.eye(old.shape[1]), old.T @ new)
+
     def _earlier_cells(self, documents: list[Any], hashes: np.ndarray) -> np.ndarray:
         """Return the cells that the last fit gave to these documents, and -1 for the new ones."""
         seen, rows = np.unique(self._hashes, return_index=True)
@@ -313,6 +342,10 @@ def _set_everywhere(pipeline: Pipeline, name: str, value: Any) -> None:
     for step in flat_steps(pipeline):
         if name in getattr(step, "get_params", dict)():
             setattr(step, name, value)
+
+
+def _columns(X: Any) -> list[Any]:
+    return list(getattr(X, "column_names", getattr(X, "columns", ())))
 
 
 def _keys(X: Any) -> list[Any] | None:

@@ -70,7 +70,13 @@ def apply_list(tree: TopicTree, path: FilePath, encoding: str) -> TopicTree:
     for node in (node for node, change in changes.items() if change == "split"):
         tree = tree.split(node)
     for first, others in _merges(targets):
-        tree = tree.merged(first, *others)
+        # A node may have lost all its parts by now, or go along with the node above it.
+        left = [
+            n
+            for n in others
+            if n in tree.parents and not set(tree.paths.get(n, ())[:-1]) & set(others)
+        ]
+        tree = tree.merged(first, *left) if left else tree
     dropped = [
         node for node, change in changes.items() if change == "drop" and node in tree.parents
     ]
