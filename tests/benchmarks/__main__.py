@@ -25,6 +25,7 @@ PARTS = {
     "topics": topics.fourteen_sets,
     "unseen": topics.unseen_corpora,
     "tree": tree.levels,
+    "tree-cost": tree.cost,
     "rare": tree.rare_and_uneven,
     "service": topics.in_service,
     "million": topics.million_rows,

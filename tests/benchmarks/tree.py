@@ -7,7 +7,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from sklearn_wordspace import TopicClusterer, TopicModel, topic_pipeline
 
-from .common import seconds
+from .common import duration, seconds
 from .topics import FOURTEEN, five_labels, other_shapes
 
 N_SEEDS = 10
@@ -33,18 +33,29 @@ def _table(corpora):
             f1 = class_f1(labels, tree, features).mean()
             figures.append([tree.n_clusters_, nodes, nmi(labels, tree.labels_), f1])
         counts, nodes, *scores = np.transpose(figures)
-        times = [
-            seconds(model(random_state=0).fit, texts) for model in (topic_pipeline, TopicModel)
-        ]
         chosen = f"{counts.min():.0f} to {counts.max():.0f}"
-        rows.append([name, chosen, nodes.max(), *np.mean(scores, axis=1), *times])
-    header = ["", "topics", "nodes / √n", "NMI", "class F1", "pipeline, s", "`TopicModel`, s"]
+        rows.append([name, chosen, nodes.max(), *np.mean(scores, axis=1)])
+    header = ["", "topics", "nodes / √n", "NMI", "class F1"]
     return [header, *rows, ["mean", "", *np.mean([row[2:] for row in rows], axis=0)]]
 
 
 def levels(data):
     fourteen = {name: data.labelled(name) for name in FOURTEEN}
     return {"tree": _table(fourteen), "tree-unseen": _table(other_shapes(data))}
+
+
+def cost(data):
+    """The seconds up to the word vectors, to the tree, and to its names."""
+    rows = []
+    for name in ("20news", "agnews", "banking", "zh", "fra"):
+        texts, _ = data.labelled(name)
+        models = (
+            topic_pipeline(random_state=0)[:-1],
+            topic_pipeline(random_state=0),
+            TopicModel(random_state=0),
+        )
+        rows.append([name, *(duration(seconds(model.fit, texts)) for model in models)])
+    return {"tree-cost": [["", "word vectors", "`topic_pipeline`", "`TopicModel`"], *rows]}
 
 
 def _rare_class(data, source, seed):

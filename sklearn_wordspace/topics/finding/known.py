@@ -14,7 +14,7 @@ from .cells import Cells, group
 from .choosing import Judge, ladder, most_topics
 from .kmeans import Groups, Rows
 from .topics import find_topics
-from .uneven import guess_shares, uneven_cells
+from .uneven import uneven_cells, uneven_spreads
 
 
 def follow_labels(
@@ -42,8 +42,8 @@ def follow_labels(
         unlabelled = Sample(*(column[sample.labels < 0] for column in sample))
         is_closed = n_new == 0 or not len(free)
         cells = Cells.of(free.units[:0] if is_closed else find_topics(unlabelled, n_new, n_jobs))
-    elif few_labels and (shares := guess_shares(free, examples)) is not None:
-        cells = uneven_cells(free, examples, shares)
+    elif few_labels and (spreads := uneven_spreads(free, examples)) is not None:
+        cells = uneven_cells(free, examples, spreads)
     else:
         # Few labels leave wide branches without any, each of which may hold several topics.
         plain = find_topics(sample, None, n_jobs) if few_labels and n_new is None else None

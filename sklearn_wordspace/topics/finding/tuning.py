@@ -87,10 +87,14 @@ APART = 0.2
 #: Fewer labelled rows stay by themselves unless some other row has this cosine with one.
 LEAST_LIKENESS = 0.5
 #: A class is far the largest if it spreads over this share of the rows, and if its part of the
-#: spreads of all classes is over half, and `LEAD` above an even part.
+#: spreads of all classes is `LEAD` above an even part, or `LEAD_AMONG_MANY` of over four classes.
 LEAST_SPREAD = 0.1
 LEAD = 0.25
-UNEVEN_SHARPNESS = 7
+LEAD_AMONG_MANY = 0.6
+#: The log of a class's size then counts this many times as much as in a soft step.
+SIZE_WEIGHT = 2.2
+#: The spreads are trusted if the others' sum to this, and not at all from twice as much on.
+NARROW = 0.22
 
 #: After each soft step, known topics take so many steps towards telling their labelled rows apart.
 LABEL_STEPS = 3

@@ -13,8 +13,8 @@ from .cells import Cells
 from .kmeans import Rows
 
 
-def guess_shares(free: Rows, examples: list[np.ndarray]) -> np.ndarray | None:
-    """Return each class's share of the `free` rows if one has most of them, and otherwise None.
+def uneven_spreads(free: Rows, examples: list[np.ndarray]) -> np.ndarray | None:
+    """Return the share of the `free` rows that each class spreads over, if one is far the widest.
 
     The wider a class, the more rows lie nearer to its other examples than one example does.
     """
@@ -27,18 +27,22 @@ def guess_shares(free: Rows, examples: list[np.ndarray]) -> np.ndarray | None:
     if np.count_nonzero(~np.isnan(spreads)) < 2:
         return None
     spreads = np.nan_to_num(spreads, nan=np.nanmedian(spreads))
-    shares, enough = spreads / spreads.sum(), max(0.5, 1 / len(spreads) + tuning.LEAD)
-    return shares if spreads.max() >= tuning.LEAST_SPREAD and shares.max() >= enough else None
+    # Among more classes, one is likelier to have poor examples.
+    enough = 1 / len(spreads) + tuning.LEAD if len(spreads) <= 4 else tuning.LEAD_AMONG_MANY
+    return spreads if spreads.max() >= max(tuning.LEAST_SPREAD, enough * spreads.sum()) else None
 
 
-def uneven_cells(free: Rows, examples: list[np.ndarray], shares: np.ndarray) -> Cells:
-    """Fit a mixture of round Gaussians with those `shares`, whose means keep their length."""
+def uneven_cells(free: Rows, examples: list[np.ndarray], spreads: np.ndarray) -> Cells:
+    """Fit a mixture of round Gaussians whose sizes follow the `spreads`."""
+    # A few poor examples make an ordinary class look wide too. But then the others are not narrow.
+    trust = np.clip(2 - (spreads.sum() - spreads.max()) / tuning.NARROW, 0, 1)
+    shares = spreads / spreads.sum()
     given = means = np.array([own.mean(axis=0) for own in examples])
     units, classes = free.units[: tuning.START_ROWS], np.arange(len(shares))
     for _ in range(tuning.LAST_STEPS + 1):
         lengths = row_norms(means)
-        sharpness = tuning.UNEVEN_SHARPNESS / max(1 - lengths**2 @ shares, 0.05) / lengths.mean()
-        biases = np.log(shares) / sharpness - lengths**2 / 2
+        sharpness = tuning.SHARPNESS / max(1 - lengths**2 @ shares, 0.05) / lengths.mean()
+        biases = trust * tuning.SIZE_WEIGHT * np.log(shares) / sharpness - lengths**2 / 2
         cells = Cells.of(unit_rows(means))._replace(
             scales=lengths.astype(np.float32), biases=biases.astype(np.float32)
         )
