@@ -56,11 +56,8 @@ def run_steps(steps: list[Any], documents: Any) -> tuple[EmbeddedCorpus | None, 
     """Return the embedder's output, the last step's, and what was tokenized."""
     data, embedded = documents, None
     for step in steps:
-        if (
-            embedded is None
-            and (hasattr(step, "text_rules_") or step is steps[0])
-            and not isinstance(data, Corpus)
-        ):
+        reads_text = step is steps[0] or hasattr(step, "text_rules_")
+        if reads_text and embedded is None and not isinstance(data, Corpus):
             data = documents = list(data) if isinstance(data, Iterator) else data
         data = step.transform(data)
         embedded = data if isinstance(data, EmbeddedCorpus) else embedded
@@ -82,9 +79,8 @@ def fit_features(pipeline: Pipeline, documents: list[Any]) -> Clustered:
 
 
 def _clustered(steps: list[Any], embedded: Any, features: Any, documents: Any) -> Clustered:
-    if not isinstance(
-        embedded, EmbeddedCorpus
-    ):  # Other vectors, such as LSA's, say nothing of words.
+    # Other vectors, such as LSA's, say nothing of words, so those are counted for describing.
+    if not isinstance(embedded, EmbeddedCorpus):
         corpus = CooccurrenceVectorizer(window="document").fit_transform(documents)
         embedded = EmbeddedCorpus(
             corpus, WordVectors(corpus.words, np.ones((len(corpus.words), 1)))
@@ -126,10 +122,8 @@ def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None
         return clustered._replace(
             labels=tree.at_level(0)[cells], clusterer=clusterer, tree=tree, cells=cells
         )
-    clustered, n_documents = (
-        clustered._replace(clusterer=clusterer if labels is None else None),
-        len(clustered.embedded),
-    )
+    n_documents = len(clustered.embedded)
+    clustered = clustered._replace(clusterer=clusterer if labels is None else None)
     given = clusterer.predict(data) if labels is None else labels
     labels = np.asarray(given)
     # NumPy would make strings of any -1 or NaN among names, and floats of pandas's whole numbers.
