@@ -9,7 +9,7 @@ autodoc_default_options = {"members": True, "member-order": "bysource"}
 # Every "ndarray of shape …" would be taken for a link to the attributes of that name, and
 # scikit-learn's generated method links into its own manual.
 autodoc_default_options["exclude-members"] = "shape, " + ", ".join(
-    f"set_{method}_request" for method in ("fit", "predict", "score")
+    f"set_{method}_request" for method in ("fit", "predict", "score", "split")
 )
 autodoc_typehints = "none"
 napoleon_use_ivar = True
