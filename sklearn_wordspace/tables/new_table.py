@@ -5,18 +5,17 @@ import io
 import sys
 from typing import Any
 
-from .._core.extras import import_extra
 from .._core.files import FilePath, writing
 from .formats import table_suffix
 from .output import as_cell
+from .workbook import new_workbook
 
 
 def write_table(rows: list[list[Any]], path: FilePath | None) -> None:
     """Write CSV, or TSV or xlsx if the name says so; CSV to standard output without a `path`."""
     suffix = table_suffix(str(path)) or "csv"
     if suffix == "xlsx":
-        options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-        with import_extra("xlsxwriter", "tables").Workbook(file := io.BytesIO(), options) as book:
+        with new_workbook(file := io.BytesIO()) as book:
             sheet = book.add_worksheet()
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, row)

@@ -33,6 +33,12 @@ _TIMES = {
 }
 
 
+def new_workbook(file: io.BytesIO) -> Any:
+    """Return a workbook to fill, in which text stays text."""
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    return import_extra("xlsxwriter", "tables").Workbook(file, options)
+
+
 class Workbook(Table):
     """One sheet of a workbook."""
 
@@ -99,8 +105,7 @@ class Workbook(Table):
 
     def _as_xlsx(self) -> Any:
         tell("The workbook is written as xlsx, with its values but without formulas and formats.")
-        options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-        with import_extra("xlsxwriter", "tables").Workbook(data := io.BytesIO(), options) as book:
+        with new_workbook(data := io.BytesIO()) as book:
             formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIMES.items()}
             for title, visible in self._sheets.items():
                 sheet = book.add_worksheet(title[:31])

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from .._core.checks import check_integer
 from ..text.cleaning.dropped import dropped_passages
 from ..text.corpus import Corpus
-from ..text.tokenizing.containers import pandas_index, read_chunks
+from ..text.tokenizing.containers import read_chunks, row_keys
 from ..vectors.neighbours import unit_rows
 from .describing.keywords import WordFinder, Words
 from .describing.naming import name_clusters
@@ -95,9 +95,8 @@ def describe_clusters(
     """
     if isinstance(documents, Corpus):
         raise TypeError("A Corpus keeps no text to show. Pass the documents that it was made from.")
-    keys = None if (index := pandas_index(documents)) is None else index.tolist()
     clustered = read_clusters(pipeline, documents, labels)
-    return summarize(clustered, n_words, n_documents, keys, dates, n_themes)
+    return summarize(clustered, n_words, n_documents, row_keys(documents), dates, n_themes)
 
 
 def name_tree(clustered: Clustered) -> TopicTree:

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from ..documents.embedded_corpus import EmbeddedCorpus
 from ..embedders.base import BaseEmbedder
 from ..text.corpus import Corpus
+from ..text.tokenizing.containers import is_missing
 from ..text.tokenizing.rules import TextRules
 from ..text.vectorizer import CooccurrenceVectorizer
 from ..vectors.word_vectors import WordVectors
@@ -135,6 +136,5 @@ def read_clusters(pipeline: Any, documents: Any, labels: ArrayLike | None = None
             f"shape is {labels.shape}. Pass the documents that the labels belong to."
         )
     if labels.dtype == object:
-        missing = [label is None or str(label == label) != "True" for label in labels.tolist()]
-        labels = np.where(missing, NO_TOPIC, labels)
+        labels = np.where(list(map(is_missing, labels.tolist())), NO_TOPIC, labels)
     return clustered._replace(labels=labels)

@@ -63,6 +63,14 @@ def test_five_labels_serve_where_one_class_is_nine_tenths():
     assert np.mean(found == truth) > 0.9 and np.mean((found == truth)[truth > 0]) > 0.7
 
 
+def test_a_new_subject_whose_parts_lie_beside_known_topics_opens_as_one():
+    rng, classes, is_new = np.random.default_rng(0), np.arange(2000) % 8, np.arange(2000) >= 1600
+    X = np.eye(8, 40)[classes] + 0.05 * rng.normal(size=(2000, 40))
+    X[is_new, 8] += 0.9
+    found = TopicClusterer(random_state=0).fit(X, known_labels=np.where(is_new, -1, classes))
+    assert found.n_clusters_ == 9 and not (found.labels_[~is_new] == 8).any()
+
+
 def test_rare_forms_of_words_count_for_their_relatives():
     texts, classes = hard_documents(240, own=0.4, length=20)
     rng, endings = np.random.default_rng(0), ["", "", "", *(a + b for a in "aeo" for b in "bcdf")]

@@ -35,16 +35,29 @@ def pandas_index(X: Any) -> Any:
     return X.index if hasattr(X, "iloc") else None
 
 
+def row_keys(X: Any) -> list[Any] | None:
+    """Return `pandas_index` as a list."""
+    return None if (index := pandas_index(X)) is None else index.tolist()
+
+
+def column_names(X: Any) -> list[Any]:
+    """Return those of a data frame, and none for any other container."""
+    return list(getattr(X, "column_names", getattr(X, "columns", ())))
+
+
+def is_missing(value: Any) -> bool:
+    """Tell whether a value is None, NaN, NaT or NA. The last is neither true nor false."""
+    return value is None or str(value == value) != "True"
+
+
 def join_columns(X: Any) -> Any:
     """Return a text for each row of a data frame, and any other container as it is."""
     if not hasattr(X, "columns") or is_dask(X):
         return X
     by_place = (X.iloc[:, at] for at in range(X.shape[1])) if hasattr(X, "iloc") else None
-    columns = map(
-        iterate_documents, by_place or (X[name] for name in getattr(X, "column_names", X.columns))
-    )
+    columns = map(iterate_documents, by_place or (X[name] for name in column_names(X)))
     return [
-        "\n".join(str(cell) for cell in row if cell is not None and str(cell == cell) == "True")
+        "\n".join(str(cell) for cell in row if not is_missing(cell))
         for row in zip(*columns, strict=True)
     ]
 

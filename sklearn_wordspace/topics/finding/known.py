@@ -112,17 +112,18 @@ def _extend(
     sizes, share = branches.sizes, labelled.mean()
     chance = bdtr(n_labelled, sizes.astype(int), share)
     scarce = n_labelled * tuning.SCARCITY <= share * sizes
-    # It ranks branches as −log chance would, but does not run out of digits for large ones.
-    surprise = rel_entr(n_labelled, share * sizes) + rel_entr(
-        sizes - n_labelled, (1 - share) * sizes
-    )
-    sure = np.flatnonzero(scarce & (chance < tuning.SURE))
-    opened = _without_overlap(members, sure[np.argsort(-surprise[sure], kind="stable")])
     if plain is None:
-        centres = np.r_[_follow(free, anchors, anchors.centres), branches.centres[opened]]
-    else:
-        unclaimed = plain[_are_unclaimed(rows, known, plain)]
-        centres = _follow(free, anchors, np.r_[anchors.centres, unclaimed])
+        # It ranks branches as −log chance would, but does not run out of digits for large ones.
+        surprise = rel_entr(n_labelled, share * sizes)
+        surprise += rel_entr(sizes - n_labelled, (1 - share) * sizes)
+        sure = np.flatnonzero(scarce & (chance < tuning.SURE))
+        opened = _without_overlap(members, sure[np.argsort(-surprise[sure], kind="stable")])
+        centres = _follow(free, anchors, anchors.centres)
+        centres = np.r_[centres, _as_coarse_as(centres, branches.take(opened))]
+        return free.fill(_follow(free, anchors, centres, tuning.OPENING_STEPS), n_known, n_known)
+
+    unclaimed = plain[_are_unclaimed(rows, known, plain)]
+    centres = _follow(free, anchors, np.r_[anchors.centres, unclaimed])
     # Few labels may mean only that a class is large, unless the branch is also far from them all.
     nearest_known = (branches.centres @ anchors.centres.T).max(axis=1)
     apart = nearest_known < row_norms(branches.sums) / sizes
@@ -138,6 +139,21 @@ def _extend(
     return free.fill(centres, n_known, n_known)
 
 
+def _as_coarse_as(known: np.ndarray, new: Groups) -> np.ndarray:
+    """Join the `new` groups until they lie as far apart as `known` centres do from the nearest."""
+    nearest = (known @ known.T - 2 * np.eye(len(known))).max(axis=1)
+    enough = max(np.median(nearest), tuning.APART)
+    while len(new.sizes) > 1:
+        cosines = np.triu(new.centres @ new.centres.T, 1)
+        first, second = np.unravel_index(cosines.argmax(), cosines.shape)
+        if cosines[first, second] <= enough:
+            break
+        labels = np.arange(len(cosines))
+        labels[second] = first
+        new = new.joined(labels - (labels > second))
+    return new.centres
+
+
 def _are_unclaimed(rows: Rows, known: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Return which topics have far fewer labels than those in which the classes mostly lie."""
     groups, topics = rows.assign(centres)
@@ -150,14 +166,14 @@ def _are_unclaimed(rows: Rows, known: np.ndarray, centres: np.ndarray) -> np.nda
     return unclaimed & (bdtr(counts, groups.sizes.astype(int), share) < tuning.UNLIKELY)
 
 
-def _without_overlap(members: sparse.csr_matrix, branches: np.ndarray) -> list[int]:
+def _without_overlap(members: sparse.csr_matrix, branches: np.ndarray) -> np.ndarray:
     """Return those of the `branches` that share no leaf with an earlier one of the result."""
     taken, kept = np.zeros(members.shape[1], bool), []
     for branch in branches.tolist():
         if not taken[members[branch].indices].any():
             taken[members[branch].indices] = True
             kept.append(branch)
-    return kept
+    return np.array(kept, int)
 
 
 class _Anchors:

@@ -106,7 +106,9 @@ SCARCITY = 3
 #: It may be one if chance would give so few labels less often than this, and is one below `SURE`.
 POSSIBLE = 0.4
 SURE = 1e-6
-#: The same for a topic that is found without labels. There are far fewer of those than branches.
+#: Sure ones take so many soft steps.
+OPENING_STEPS = 2
+#: `POSSIBLE` for a topic that is found without labels. There are far fewer of those than branches.
 UNLIKELY = 0.01
 #: Possible topics must raise the score by this times their share of all topics.
 OPENING_COST = 0.12

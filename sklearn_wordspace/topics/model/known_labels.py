@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...tables.table import name_key
+from ...text.tokenizing.containers import is_missing
 from ..finding.cells import Cells
 from ..tree import NO_TOPIC, TopicTree
 
@@ -46,7 +47,7 @@ def number_labels(
 
 
 def _label(value: Any) -> str:
-    if not isinstance(value, str) and (value is None or str(value == value) != "True"):
+    if not isinstance(value, str) and is_missing(value):
         return ""
     text = " ".join(str(value).split())
     # pandas writes whole numbers as 3.0 in a column that has gaps.

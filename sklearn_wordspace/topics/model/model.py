@@ -17,7 +17,7 @@ from ..._core.estimator import Estimator
 from ..._core.files import FilePath
 from ..._core.readable import listing
 from ..._core.threads import serial_blas
-from ...text.tokenizing.containers import iterate_documents, join_columns, pandas_index
+from ...text.tokenizing.containers import column_names, iterate_documents, join_columns, row_keys
 from ...vectors.neighbours import unit_rows
 from ..clusterer import TopicClusterer
 from ..describe import name_tree
@@ -144,15 +144,15 @@ class TopicModel(ClusterMixin, Estimator):
         clustered = clustered._replace(labels=clusterer.labels_, cells=clusterer.cells_)
         clusterer.tree_ = name_tree(clustered._replace(tree=clusterer.tree_.with_classes(names)))
         self.pipeline_, self._hashes = pipeline, hashes
-        self.text_columns_ = list(map(str, _columns(X)))
+        self.text_columns_ = list(map(str, column_names(X)))
         return Assignment(
-            clustered._replace(tree=clusterer.tree_, clusterer=copy(clusterer)), _keys(X)
+            clustered._replace(tree=clusterer.tree_, clusterer=copy(clusterer)), row_keys(X)
         )
 
     def assign(self, X: Any) -> Assignment:
         """Read the documents `X` once, for their topics, their novelty and their description."""
         check_is_fitted(self, "pipeline_")
-        return Assignment(read_clusters(self.pipeline_, self._texts(X)), _keys(X))
+        return Assignment(read_clusters(self.pipeline_, self._texts(X)), row_keys(X))
 
     def predict(self, X: Any, level: int = 0) -> np.ndarray:
         """Return each document's topic, or -1.
@@ -285,7 +285,7 @@ class TopicModel(ClusterMixin, Estimator):
 
     def _texts(self, X: Any) -> Any:
         """Return later documents; of a frame, the columns that were learned from."""
-        names = _columns(X)
+        names = column_names(X)
         if not (names and self.text_columns_) or len(names) == len(self.text_columns_) == 1:
             return join_columns(X)
         by_text = {str(name): name for name in names}
@@ -342,11 +342,3 @@ def _set_everywhere(pipeline: Pipeline, name: str, value: Any) -> None:
     for step in flat_steps(pipeline):
         if name in getattr(step, "get_params", dict)():
             setattr(step, name, value)
-
-
-def _columns(X: Any) -> list[Any]:
-    return list(getattr(X, "column_names", getattr(X, "columns", ())))
-
-
-def _keys(X: Any) -> list[Any] | None:
-    return None if (index := pandas_index(X)) is None else index.tolist()
