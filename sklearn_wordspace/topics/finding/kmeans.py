@@ -73,7 +73,7 @@ class Rows:
         def assign_span(span: slice) -> tuple[np.ndarray, np.ndarray]:
             sums, counts = np.zeros(centres.shape, np.float32), np.zeros(len(centres))
             rows, scratch = self.units[span], np.empty(len(centres), np.int32)
-            cosines = rows @ centres.T
+            cosines = rows @ centres.T.astype(np.float32, copy=False)
             bits = cosines.view(np.int32)
             _share(rows, cosines, bits, bias, sharpness, scratch, sums, counts, labels[span])
             return sums, counts

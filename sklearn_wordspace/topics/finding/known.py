@@ -118,8 +118,10 @@ def _extend(
         surprise += rel_entr(sizes - n_labelled, (1 - share) * sizes)
         sure = np.flatnonzero(scarce & (chance < tuning.SURE))
         opened = _without_overlap(members, sure[np.argsort(-surprise[sure], kind="stable")])
-        centres = _follow(free, anchors, anchors.centres)
-        centres = np.r_[centres, _as_coarse_as(centres, branches.take(opened))]
+        # A branch may hold two new subjects, and one subject may lie in several branches.
+        new = np.flatnonzero(np.isin(leaf_of, members[opened].indices) & ~labelled)
+        subjects = [rows.units[own].sum(axis=0) for own in _subjects(rows, new) if len(own)]
+        centres = unit_rows(np.vstack([_follow(free, anchors, anchors.centres), *subjects]))
         return free.fill(_follow(free, anchors, centres, tuning.OPENING_STEPS), n_known, n_known)
 
     unclaimed = plain[_are_unclaimed(rows, known, plain)]
@@ -137,21 +139,6 @@ def _extend(
         centres = tried[np.argmax(np.subtract(list(map(judge.score, tried)), costs))]
         centres = _follow(free, anchors, centres)
     return free.fill(centres, n_known, n_known)
-
-
-def _as_coarse_as(known: np.ndarray, new: Groups) -> np.ndarray:
-    """Join the `new` groups until they lie as far apart as `known` centres do from the nearest."""
-    nearest = (known @ known.T - 2 * np.eye(len(known))).max(axis=1)
-    enough = max(np.median(nearest), tuning.APART)
-    while len(new.sizes) > 1:
-        cosines = np.triu(new.centres @ new.centres.T, 1)
-        first, second = np.unravel_index(cosines.argmax(), cosines.shape)
-        if cosines[first, second] <= enough:
-            break
-        labels = np.arange(len(cosines))
-        labels[second] = first
-        new = new.joined(labels - (labels > second))
-    return new.centres
 
 
 def _are_unclaimed(rows: Rows, known: np.ndarray, centres: np.ndarray) -> np.ndarray:
