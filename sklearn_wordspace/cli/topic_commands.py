@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import Assignment, TopicModel
-from ..tables import Source, all_or_none, check_outputs, naming_encoding
+from ..tables import Source, all_or_none, check_outputs, naming_encoding, read_words
 from .messages import tell
 from .options import source_of, topic_model
 
@@ -14,13 +14,16 @@ def cluster(args: Namespace) -> None:
     """Find the topics of the input, and write all that was asked for."""
     source = source_of(args)
     check_outputs([args.output, args.report], _any_of(source, args.earlier))
-    check_outputs([args.output, args.report, args.save], source.holds)
+    check_outputs([args.output, args.report, args.save], _any_of(source, args.stop_words))
     if args.earlier is None:
         model = topic_model(args.clusters, args)
     else:
         model = TopicModel.load(args.earlier)
         model = topic_model(args.clusters, args, model.set_params(warm_start=True))
         source.text_columns = model.text_columns_
+    if args.stop_words:
+        with naming_encoding("--encoding"):
+            model.set_params(stop_words=read_words(args.stop_words, args.encoding))
     documents, dates = _read(source, args)
     known = source.known_labels(documents)
     n_before = len(model.topics_) if args.earlier else 0

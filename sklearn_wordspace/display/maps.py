@@ -13,10 +13,9 @@ from sklearn.utils import check_random_state
 from .._core.checks import check_integer, refuse
 from .._core.extras import import_extra
 from .._core.readable import excerpt
-from ..topics.describe import group_documents
-from ..topics.describing.keywords import WordFinder
 from ..topics.describing.layout import label_spot, principal_plane
 from ..topics.fitted_pipeline import read_clusters
+from ..topics.names import Names
 from ..topics.sample import fair_order
 from ..topics.tree import NO_TOPIC
 from ..vectors.neighbours import unit_rows
@@ -84,7 +83,7 @@ class ClusterMapDisplay:
         random_state: Any = 0,
         ax: Any = None,
     ) -> Self:
-        """Draw a fitted pipeline's clusters, named by their first keywords.
+        """Draw a fitted pipeline's clusters, with the names that its description gives them.
 
         Documents with no known word are left out.
 
@@ -93,7 +92,7 @@ class ClusterMapDisplay:
         pipeline, documents, labels
             As for :func:`describe_clusters`.
         n_words : int, default=3
-            The most words in a name. They are chosen from all the documents.
+            The most terms of a name to show.
         max_documents : int, default=2000
             Draw a sample of about this size, in which every cluster has its share.
         reducer : transformer, default=None
@@ -107,16 +106,15 @@ class ClusterMapDisplay:
         check_integer("max_documents", max_documents, 1)
         random = check_random_state(random_state)
         clustered = read_clusters(pipeline, documents, labels)
-        finder = WordFinder(clustered.embedded)
-        groups = group_documents(clustered, finder)
+        found = Names(clustered._replace(clusterer=None))
+        groups = found.groups
         if not groups:
             raise ValueError("No document has a known word. Check the language of the documents.")
         rows = np.sort(fair_order([*groups.values()], random)[: max(max_documents, len(groups))])
+        made = (", ".join(name.split(", ")[:n_words]) for name in found.of_clusters(0)[0])
         names = {
-            label: f"{label}: {', '.join(words)}" if words else str(label)
-            for label, (_, words) in zip(
-                groups, finder.find(list(groups.values()), n_words), strict=True
-            )
+            label: f"{label}: {name}" if name else str(label)
+            for label, name in zip(groups, made, strict=True)
         }
         if reducer is None and len(rows) >= _LEAST_FOR_TSNE:
             reducer = _tsne(clustered.features[rows], random)

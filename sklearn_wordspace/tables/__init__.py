@@ -9,6 +9,7 @@ from .dates import ORDERS as DATE_ORDERS
 from .formats import INPUT_FORMATS
 from .output import cell, check_outputs
 from .sources import Source, naming_encoding
+from .word_lists import read_words
 
 __all__ = [
     "DATE_ORDERS",
@@ -20,4 +21,5 @@ __all__ = [
     "discard_drafts",
     "naming_encoding",
     "printable",
+    "read_words",
 ]

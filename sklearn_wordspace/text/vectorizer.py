@@ -28,7 +28,13 @@ from .cleaning.shared_runs import learn_boilerplate
 from .corpus import Corpus
 from .stream import Batch
 from .tokenizing.boilerplate import drop_boilerplate
-from .tokenizing.entries import spell_entries, spell_vocabulary, warn_of_unmatched
+from .tokenizing.entries import (
+    spell_entries,
+    spell_vocabulary,
+    stop_pattern,
+    stop_phrases,
+    warn_of_unmatched,
+)
 from .tokenizing.markup import MARKUP
 from .tokenizing.phrases import MIN_PHRASE_COUNT, count_neighbours, join_phrases, select_phrases
 from .tokenizing.rules import Copies, TextRules, rules_for, upgrade_rules
@@ -67,6 +73,8 @@ class CooccurrenceVectorizer(TextStep):
         Keep only this many of the most frequent words.
     stop_words : "english" or collection of str, default=None
         Tokens to drop. For text they are spelled as it is, so ``"Regards"`` drops ``regards``.
+        With the default tokenizer, an entry may also be several words, or a word of a script
+        without spaces.
     vocabulary : mapping or iterable of str, default=None
         Use exactly these words, in this order, and ignore the four limits above. For text they
         are spelled as it is.
@@ -183,6 +191,7 @@ class CooccurrenceVectorizer(TextStep):
         """Learn the vocabulary of the documents `X` and return them as a Corpus, in one pass."""
         self._check_parameters()
         rules = self._text_rules()
+        rules["stop_pattern"] = stop_pattern(rules)
         words = None if self.vocabulary is None else given_words("vocabulary", self.vocabulary)
         batches = self._read(X, rules | {"stop_words": set()})
         if not len(batches):
@@ -242,8 +251,8 @@ class CooccurrenceVectorizer(TextStep):
         if batches.total(partial(_is_listed), and_):
             return words
         if not isinstance(self.stop_words, str):
-            lost = compress(stop_words, (token is None for token in tokens))
-            warn_of_unmatched("stop_words", [word for word in lost if word not in seen])
+            lost = set(compress(stop_words, (token is None for token in tokens)))
+            warn_of_unmatched("stop_words", sorted(lost - seen - set(stop_phrases(rules))))
         return words and spell_vocabulary(words, rules, seen)
 
     def _clean(self, batches: Batches, rules: TextRules) -> tuple[Batches, float]:

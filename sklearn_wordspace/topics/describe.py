@@ -1,6 +1,6 @@
 """Saying what each cluster is about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,23 +10,17 @@ from numpy.typing import ArrayLike
 from .._core.checks import check_integer
 from ..text.cleaning.dropped import dropped_passages
 from ..text.corpus import Corpus
-from ..text.tokenizing.containers import read_chunks, row_keys
+from ..text.tokenizing.containers import row_keys
 from ..vectors.neighbours import unit_rows
-from .describing.keywords import WordFinder, Words
-from .describing.naming import name_clusters
+from .describing.distinctive import find_words
 from .describing.summary import Cluster
 from .describing.trends import check_dates, find_trends
 from .description import ClusterDescription
-from .finding.cells import group
 from .fitted_pipeline import Clustered, read_clusters
+from .names import Names
 from .sample import draw_sample, text_of
 from .themes import count_themes, cut_themes, link_topics
-from .tree import NO_TOPIC, TopicTree
-
-#: Names are made from so many keywords, however few are asked for.
-_NAME_WORDS = 8
-#: How many keywords a model keeps of each node, and from how many of its tokens.
-_FOR_TOPICS, _FOR_SUBTOPICS = (10, 50_000), (5, 2500)
+from .tree import NO_TOPIC
 
 
 def describe_clusters(
@@ -44,8 +38,9 @@ def describe_clusters(
     A :class:`TopicClusterer`'s subtopics are described by what tells them from their siblings.
 
     A distinctive word is in at least two of the cluster's documents, and at least twice as common
-    in the cluster as outside it. Keywords are those words with the phrases that they stand in, less
-    numbers and function words. Typical documents are those nearest to the cluster's mean.
+    in the cluster as outside it. Keywords are words and phrases for people to read, without
+    numbers and function words. A name is up to three of them that together speak for most of the
+    cluster. Typical documents are those nearest to the cluster's mean.
 
     Parameters
     ----------
@@ -99,53 +94,6 @@ def describe_clusters(
     return summarize(clustered, n_words, n_documents, row_keys(documents), dates, n_themes)
 
 
-def name_tree(clustered: Clustered) -> TopicTree:
-    """Return the documents' tree with keywords for its nodes, and a name for each that has none."""
-    tree: Any = clustered.tree
-    finder, rows = WordFinder(clustered.embedded), _rows_of_nodes(clustered)
-    keywords: dict[int, tuple[str, ...]] = {}
-    for parent, nodes in _families(tree).items():
-        effort = _FOR_TOPICS if parent == NO_TOPIC else _FOR_SUBTOPICS
-        found = finder.find([rows[node] for node in nodes], *effort)
-        keywords |= {node: words.keywords for node, words in zip(nodes, found, strict=True)}
-    names = name_clusters(keywords, keywords.values(), given=tree.made_names)
-    keywords = {node: words or tree.keywords.get(node, ()) for node, words in keywords.items()}
-    made = dict(zip(keywords, names, strict=True))
-    return replace(tree, keywords=tree.keywords | keywords, made_names=tree.made_names | made)
-
-
-def _families(tree: TopicTree) -> dict[int, list[int]]:
-    """Return the nodes below each that has any, the topics first."""
-    families: dict[int, list[int]] = {NO_TOPIC: []}
-    for node, parent in tree.shown_parents.items():
-        families.setdefault(parent, []).append(node)
-    return families
-
-
-def _rows_of_nodes(clustered: Clustered) -> dict[int, np.ndarray]:
-    tree: Any = clustered.tree
-    nodes, rows = np.array([NO_TOPIC, *tree.shown_parents]), dict[int, np.ndarray]()
-    for level in range(tree.n_levels):
-        found = group(nodes.searchsorted(tree.at_level(level))[clustered.cells], len(nodes))
-        own = zip(nodes.tolist()[1:], found[1:], strict=True)
-        rows |= {node: part for node, part in own if len(tree.paths[node]) == level + 1}
-    return rows
-
-
-def group_documents(
-    clustered: Clustered, finder: WordFinder, model: Any = None
-) -> dict[Any, np.ndarray]:
-    """Return the rows of each cluster's documents that have a known word.
-
-    With the `model` that gave the labels, empty clusters are there too, and -1 is not.
-    """
-    known = np.flatnonzero(finder.known)
-    labels = clustered.labels[known]
-    names = set(labels.tolist()) - ({NO_TOPIC} if model is not None else set())
-    ordered = sorted({*names, *_possible_labels(model)}, key=lambda x: (isinstance(x, str), x))
-    return {name: known[labels == name] for name in ordered}
-
-
 def summarize(
     clustered: Clustered,
     n_words: int,
@@ -153,58 +101,52 @@ def summarize(
     keys: Sequence[Any] | None = None,
     dates: ArrayLike | None = None,
     n_themes: int | str = "auto",
+    names: Names | None = None,
 ) -> ClusterDescription:
     """Describe clustered documents; `keys` names them for the reader."""
     check_integer("n_words", n_words, 0)
     check_integer("n_documents", n_documents, 0)
-    finder, model, tree = WordFinder(clustered.embedded), clustered.clusterer, clustered.tree
-    groups = group_documents(clustered, finder, model)
+    model, tree, names = clustered.clusterer, clustered.tree, names or Names(clustered)
+    groups, documents = names.groups, names.documents
     # -1 is a class like any other for a classifier.
     noise = None if hasattr(model, "classes_") else NO_TOPIC
     topics = {label: rows for label, rows in groups.items() if label != noise}
-    documents = [item for chunk in read_chunks(clustered.documents) for item in chunk.documents]
     keys = range(len(documents)) if keys is None else keys
-    families = _families(tree) if tree else {}
+    families = tree.families if tree else {}
 
-    def node(label: Any, rows: np.ndarray, words: Words, name: str) -> Cluster:
+    def node(label: Any, rows: np.ndarray, name: str, keywords: Any, words: Any = ()) -> Cluster:
         typical = _typical(clustered.features, documents, rows, n_documents)
         positions = tuple(typical.values())
         return Cluster(
             label,
             len(rows),
-            words.words[:n_words],
+            words,
             tuple(typical),
             positions,
             tuple(keys[row] for row in positions),
             "No topic" if label == noise else name,
-            words.keywords[:n_words],
+            keywords[:n_words],
             parent=tree.parents[label] if tree else NO_TOPIC,
             clusters=tuple(families.get(label, ())),
         )
 
-    found = finder.find(list(groups.values()), max(n_words, _NAME_WORDS))
-    names = name_clusters(
-        groups, [words.keywords for words in found], given=tree.names if tree else None
-    )
-    clusters = list(map(node, groups, groups.values(), found, names))
+    words = find_words(clustered.embedded, list(groups.values()), n_words)
+    clusters = list(map(node, groups, groups.values(), *names.of_clusters(n_words), words))
     subtopics = []
     if tree and tree.n_levels > 1:
-        if not set(tree.shown_parents) <= set(tree.made_names):
-            made = dict(zip(groups, names, strict=True)) | tree.made_names
-            tree = name_tree(clustered._replace(tree=replace(tree, made_names=made)))
-        rows, all_names = _rows_of_nodes(clustered), tree.names
+        tree = tree if tree.is_named else names.named_tree()
+        rows, all_names = tree.members(clustered.cells), tree.names
         for label in sorted(set(rows) - set(groups), key=tree.paths.__getitem__):
-            own = rows[label][finder.known[rows[label]]]
-            words = Words((), tree.keywords.get(label, ()))
-            subtopics.append(node(label, own, words, all_names[label]))
+            own = rows[label][names.known[rows[label]]]
+            subtopics.append(node(label, own, all_names[label], tree.keywords.get(label, ())))
     everything = np.arange(len(documents))
-    unknown = everything[~finder.known].tolist()
+    unknown = everything[~names.known].tolist()
     unassigned = np.delete(everything, np.concatenate([everything[:0], *topics.values()])).tolist()
     description = ClusterDescription(
         tuple(clusters),
         unknown_positions=tuple(unknown),
         unknown_keys=tuple(keys[row] for row in unknown),
-        themes=_themes(clustered.features, finder, topics, model, n_themes, n_words),
+        themes=_themes(clustered.features, names, topics, model, n_themes, n_words),
         unassigned_positions=tuple(unassigned),
         unassigned_keys=tuple(keys[row] for row in unassigned),
         boilerplate_share=clustered.boilerplate_share,
@@ -223,7 +165,7 @@ def summarize(
 
 def _themes(
     features: np.ndarray,
-    finder: WordFinder,
+    names: Names,
     topics: dict[Any, np.ndarray],
     model: Any,
     n_themes: int | str,
@@ -244,19 +186,16 @@ def _themes(
     for theme, label in zip(theme_of.tolist(), topics, strict=True):
         members.setdefault(theme, []).append(label)
     rows = [np.concatenate([topics[label] for label in labels]) for labels in members.values()]
-    keywords = [words.keywords for words in finder.find(rows, max(n_words, _NAME_WORDS))]
-    names = name_clusters(members, keywords, "Theme")
+    named = names.of_groups(dict(zip(members, rows, strict=True)), n_words, "Theme")
     themes = [
         Cluster(
             theme,
             len(own),
             name=name,
-            keywords=words[:n_words],
+            keywords=words,
             clusters=tuple(sorted(labels, key=lambda label: -len(topics[label]))),
         )
-        for (theme, labels), own, name, words in zip(
-            members.items(), rows, names, keywords, strict=True
-        )
+        for (theme, labels), own, name, words in zip(members.items(), rows, *named, strict=True)
     ]
     return tuple(sorted(themes, key=lambda theme: (-theme.size, theme.label)))
 
@@ -287,11 +226,3 @@ def _typical(
                 break
             found.setdefault(text_of(documents[row]), row)
     return found
-
-
-def _possible_labels(model: Any) -> Iterable[Any]:
-    """Return the labels that `model` can give, so that a cluster with no document is listed."""
-    for name in ("classes_", "topics_"):
-        if hasattr(model, name):
-            return np.asarray(getattr(model, name)).tolist()
-    return range(len(getattr(model, "cluster_centers_", getattr(model, "means_", ()))))

@@ -1,6 +1,6 @@
 """The tree of topics as people see it, and the corrections that they make to it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import chain, zip_longest
@@ -11,8 +11,8 @@ import numpy as np
 
 from .._core.checks import check_integer
 from ..vectors.neighbours import unit_rows
-from .describing.naming import name_clusters
-from .finding.cells import Cells
+from .describing.naming import NAME_TERMS, Wording, name_clusters
+from .finding.cells import Cells, group
 from .finding.tuning import MOST_LEVELS
 
 #: The label of a document that is in no topic, and the parent of a topic.
@@ -83,6 +83,10 @@ class TopicTree:
         names = self.made_names | self.given_names
         return {node: names[node] for node in self.shown_parents if node in names}
 
+    @property
+    def is_named(self) -> bool:
+        return self.shown_parents.keys() <= self.made_names.keys()
+
     @cached_property
     def sizes(self) -> dict[int, int]:
         """How many training rows each node has."""
@@ -91,6 +95,23 @@ class TopicTree:
             for node in self.paths.get(lowest, ()):
                 sizes[node] += count
         return sizes
+
+    @property
+    def families(self) -> dict[int, list[int]]:
+        """The shown nodes below each that has any, the topics first."""
+        families: dict[int, list[int]] = {NO_TOPIC: []}
+        for node, parent in self.shown_parents.items():
+            families.setdefault(parent, []).append(node)
+        return families
+
+    def members(self, cells: np.ndarray) -> dict[int, np.ndarray]:
+        """Return the rows of each shown node, given each row's cell."""
+        nodes, rows = np.array([NO_TOPIC, *self.shown_parents]), dict[int, np.ndarray]()
+        for level in range(self.n_levels):
+            found = group(nodes.searchsorted(self.at_level(level))[cells], len(nodes))
+            own = zip(nodes.tolist()[1:], found[1:], strict=True)
+            rows |= {node: part for node, part in own if len(self.paths[node]) == level + 1}
+        return rows
 
     def children(self, node: int) -> list[int]:
         return sorted(child for child, parent in self.parents.items() if parent == node)
@@ -139,11 +160,12 @@ class TopicTree:
                 raise ValueError(f"Cannot merge {node} into {first}, which is a part of it.")
         own, given = self.next_number, self.given_names.get(first)
         parents = {n: own if parent == first else parent for n, parent in self.parents.items()}
-        turns = zip_longest(*(self.keywords.get(node, ()) for node in nodes))
-        keywords = tuple(dict.fromkeys(filter(None, chain(*turns))))[:10]
+        keywords = _in_turns(self.keywords.get(node, ()) for node in nodes)[:10]
         names = {own if n == first else n: name for n, name in self.made_names.items()}
         if names:
-            names[first] = name_clusters([first], [keywords], given=names)[0]
+            terms = _in_turns(self.made_names.get(node, "").split(", ") for node in nodes)
+            wording = Wording(terms[:NAME_TERMS], keywords)
+            names[first] = name_clusters([first], [wording], given=names)[0]
         return replace(
             self,
             node_of=np.where(self.node_of == first, own, self.node_of),
@@ -211,3 +233,8 @@ class TopicTree:
             for name in tables
         }
         return replace(self, unused=self.next_number, **kept)
+
+
+def _in_turns(lists: Iterable[Iterable[str]]) -> tuple[str, ...]:
+    """Return the first term of each list, then the second, and so on, without repeats."""
+    return tuple(dict.fromkeys(filter(None, chain(*zip_longest(*lists)))))

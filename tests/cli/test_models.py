@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from sklearn_wordspace import novelty_scores, topic_pipeline
+from sklearn_wordspace import TopicModel, novelty_scores, topic_pipeline
 from tests.samples import topical_documents
 
 TEXTS = topical_documents(60)[0]
@@ -65,3 +65,22 @@ def test_damaged_and_foreign_models_are_refused(fail):
     ]:
         Path("m.skops").write_bytes(data)
         assert message in fail("predict m.skops new.csv")
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [b"t0w0\nT1W0\n", b'\xef\xbb\xbf"t0w0"; t1w0;\r\n\r\n', "t0w0,t1w0".encode("utf-16")],
+)
+def test_stop_words_come_from_a_file_as_people_type_it(run, listed):
+    Path("in.txt").write_text("\n".join(topical_documents(300)[0]))
+    Path("stop.txt").write_bytes(listed)
+    run("cluster in.txt --stop-words stop.txt --save model.skops")
+    words = TopicModel.load("model.skops").pipeline_[0].vocabulary_
+    assert "t2w0" in words and not {"t0w0", "t1w0"} & set(words)
+
+
+@pytest.mark.parametrize(("listed", "cause"), [(b"\n", "no word"), (b"PK\x03\x04", "plain text")])
+def test_a_bad_list_of_stop_words_is_refused(fail, listed, cause):
+    Path("in.txt").write_text("cats\ndogs")
+    Path("stop.txt").write_bytes(listed)
+    assert cause in fail("cluster in.txt --stop-words stop.txt")

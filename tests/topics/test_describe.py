@@ -18,7 +18,7 @@ from sklearn_wordspace import (
     describe_clusters,
 )
 from sklearn_wordspace._core.readable import excerpt
-from sklearn_wordspace.topics.describing.keywords import distinctive_words
+from sklearn_wordspace.topics.describing.distinctive import distinctive_words
 
 VECTORS = WordVectors(
     ["the", "cat", "dog", "catt", "bank", "loan"], [[1, 1], [6, 0], [6, 2], [6, 1], [0, 6], [2, 6]]
@@ -73,7 +73,7 @@ def test_document_length_does_not_make_a_common_word_distinctive():
     words = ["the", *map(str, range(199)), "long", "short"]
     members = [np.arange(300), np.arange(300, 600)]
     ranked = distinctive_words(sparse.csr_matrix(counts), members)
-    found = [[words[column] for column in columns] for columns, _ in ranked]
+    found = [[words[column] for column in columns] for columns in ranked]
     assert [cluster[0] for cluster in found] == ["long", "short"]
     assert "the" not in found[0] + found[1]
 

@@ -2,11 +2,22 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from icu4py.breakers import WordBreaker
 from sklearn.pipeline import make_pipeline
 
-from sklearn_wordspace import CooccurrenceVectorizer, SVDEmbedder, describe_clusters, topic_pipeline
-from sklearn_wordspace.topics.describing.naming import name_clusters
-from tests.samples import topical_documents
+from sklearn_wordspace import (
+    CooccurrenceVectorizer,
+    SVDEmbedder,
+    TopicModel,
+    describe_clusters,
+    topic_pipeline,
+)
+from sklearn_wordspace.text.tokenizing.rules import rules_for
+from sklearn_wordspace.text.tokenizing.tokenizer import tokenize
+from sklearn_wordspace.topics.describing.forms import related_forms
+from sklearn_wordspace.topics.describing.naming import Wording, name_clusters
+from sklearn_wordspace.topics.describing.unspaced import whole_words
+from tests.samples import hard_documents, topical_documents
 
 
 def describe(*groups, **settings):
@@ -45,14 +56,187 @@ def test_punctuation_from_a_tokenizer_is_no_keyword():
     assert cluster.words == cluster.keywords == ("猫",)
 
 
-def test_copies_do_not_name_a_cluster():
-    group = [*varied("{} refund {}"), *["spam eggs"] * 99]
-    assert describe(group, OTHER, window="document", min_count=1)[0].keywords == ("refund",)
+FILLER = hard_documents(2000, seed=5, own=0, length=6)[0]
+
+
+def among_words(*templates, n=60, start=0):
+    """Each template gets `n` documents, with other words at each {}."""
+    pools = (FILLER[(start + row) % 2000].split() for row in range(n * len(templates)))
+    return [templates[row // n].format(*pool) for row, pool in enumerate(pools)]
+
+
+def named(*groups):
+    return describe(*groups, among_words("{} weather {} {}", start=1500), window="document")[0]
+
+
+def test_a_name_prefers_common_words_to_a_rare_and_striking_phrase():
+    rare = among_words("{} fleet on fleek {}", n=4, start=900)
+    assert named(among_words("{} crew {} friendly {}") + rare).name in (
+        "crew, friendly",
+        "friendly, crew",
+    )
+
+
+def test_a_names_further_terms_speak_for_the_documents_that_its_first_leaves_out():
+    main = among_words("{} alpha {} beta {} gamma {} delta {} kappa", n=70)
+    assert "omega" in named(main + among_words("{} omega {} {}", n=50, start=900)).name
+
+
+def test_copies_and_cut_off_copies_count_once():
+    news = "canada names a second team of inspectors after a long winter of talks"
+    forwarded = [f"rt user{n} {news[: 45 + n % 20]}" for n in range(50)]
+    own = among_words("{} refund {} {}", "{} invoice {} {}")
+    assert set(named(own + forwarded).name.split(", ")) == {"refund", "invoice"}
+
+
+@pytest.mark.parametrize("text", ["N/A", "No comment", "Parking"])
+def test_a_short_text_that_most_rows_repeat_is_the_name(text):
+    others = among_words(f"{{}} {{}} {text} {{}}", n=5, start=900)
+    assert (
+        named([text] * 200 + among_words("{} refund {} {}", n=20), others).name.lower()
+        == text.lower()
+    )
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("wir {} haben nicht die Rechnung {} und man {} ist mit", "Rechnung"),
+        ("nous {} avons pour le retour {} dans une {} est pas", "retour"),
+        ("yo {} tengo que la cuenta {} pero una {} con los", "cuenta"),
+        ("{} 我们的图书馆在那里 {}", "图书馆"),
+        ("{} これは店員ですが {}", "店員"),
+        ("{} และเราจะขึ้นราคาของเขา {}", "ราคา"),
+        ("cat {} {}", "cat"),
+        ("{} the EU {}", "EU"),
+        ("{} my iPhone {}", "iPhone"),
+        ("{} an e-mail {} at https://t.co/x", "mail"),
+        ("Refund {} {}. Refund {}", "refund"),
+    ],
+)
+def test_a_name_is_a_whole_word_as_it_is_written_and_no_function_word(template, expected):
+    assert named(among_words(template)).name == expected
+
+
+def test_a_function_word_that_no_list_has_is_known_by_going_with_every_subject():
+    texts, classes = topical_documents(1200, n_topics=8)
+    # It is in 60% of one group and 30% of the other. No word of a subject is so common.
+    texts = [
+        f"{text} kuti" if n // 8 % 10 < (6 if c < 4 else 3) else text
+        for n, (text, c) in enumerate(zip(texts, classes, strict=True))
+    ]
+    model = topic_pipeline(2, random_state=0).fit(texts)
+    assert "kuti" not in describe_clusters(model, texts, labels=classes // 4).clusters[0].keywords
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("환불을 환불은 배송을 배송은", 2),
+        ("환불을 환불은 환불", 1),
+        ("سهل وسهل سريع وسريع", 2),
+        ("charge charged price priced", 2),
+        ("police policy", 2),
+        ("internal internet", 2),
+        ("car card cars fee fees", 3),
+    ],
+)
+def test_keywords_have_one_form_of_each_word_and_keep_words_that_only_look_alike(words, expected):
+    templates = [f"{{}} {word} {{}} help" for word in words.split()]
+    texts = [
+        text
+        for at, one in enumerate(templates)
+        for text in among_words(one, n=40 - at, start=50 * at)
+    ]
+    others = among_words(
+        "{} table {} house {} city",
+        "{} very {} phone {} day",
+        "{} army {} cake {} baby",
+        "{} mouse {} story {} lane",
+        "{} tidy {} love {} happy",
+        "{} rose {} party {} lady",
+        "{} fine {} sunny {} wire",
+        "{} easy {} cable {} busy",
+        n=5,
+        start=900,
+    )
+    assert len(set(named(texts, others).keywords) & set(words.split())) == expected
+
+
+def test_the_forms_of_a_word_count_together_and_the_bare_one_is_shown():
+    texts, classes = topical_documents(600, n_topics=6, length=12)
+    stems, endings = ["환불", "배송", "주문", "결제", "교환", "가격"], ["", "을", "을", "은", "은"]
+    for row, own in enumerate(classes):
+        texts[row] = texts[row].replace(f"t{own}w0", "") + f" {stems[own]}{endings[row // 6 % 5]}"
+    names = TopicModel(6, random_state=0).fit(texts).names_
+    assert {names[topic].split(", ")[0] for topic in range(6)} == set(stems)
+
+
+def test_a_word_is_no_form_of_one_that_is_used_elsewhere():
+    groups = (
+        among_words("{} news {} press {} paper"),
+        among_words("{} new {} shiny {} car", start=600),
+    )
+    assert "news" in describe(*groups, OTHER, window="document")[0].keywords
+    assert "new" in describe(*groups, OTHER, window="document")[1].keywords
+
+
+def test_two_phrases_with_a_word_in_common_both_stay():
+    assert {"card fee", "card pin"} < set(
+        named(among_words("{} card fee {}", "{} card pin {}")).keywords
+    )
+
+
+def test_a_phrase_that_punctuation_parts_is_none():
+    assert named(among_words("{} late. Refund {}")).name == "late, refund"
+
+
+@given(st.lists(st.text("ab가나وس", min_size=1, max_size=6), unique=True, max_size=30))
+def test_related_forms_share_their_start_or_their_end(words):
+    for first, second, _ in related_forms(words).tolist():
+        assert first < second and abs(len(words[first]) - len(words[second])) <= 3
+        assert words[first][0] == words[second][0] or words[first][-3:] == words[second][-3:]
+
+
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(["图书馆开门", "猫", "น้ำดื่มราคา", "店員の対応", "wifi"]), max_size=4
+        ),
+        max_size=4,
+    )
+)
+def test_pairs_come_back_as_the_words_that_icu_finds_in_the_text(documents):
+    batch = whole_words(tokenize([", ".join(runs) for runs in documents], rules_for(())))
+    for row, runs in enumerate(documents):
+        found = [batch.words[token] for token in batch.stream.take(np.array([row])).ids]
+        assert found == [word for run in runs for word in WordBreaker(run, "und")]
+
+
+def test_names_do_not_depend_on_the_order_of_the_rows():
+    texts = hard_documents(1500, length=150)[0]
+    assert (
+        TopicModel(random_state=0).fit(texts).names_
+        == TopicModel(random_state=0).fit(texts[::-1]).names_
+    )
+
+
+def test_stop_words_leave_topics_and_names_and_a_warm_start_drops_the_names_that_hold_them():
+    texts, classes = topical_documents(600)
+    texts = [
+        f"{text} Acme Corp" if c == 0 else text for text, c in zip(texts, classes, strict=True)
+    ]
+    model = TopicModel(3, random_state=0, warm_start=True).fit(texts)
+    before = model.names_
+    after = model.set_params(stop_words=["acme corp"]).fit(texts).names_
+    assert "acme" not in model.pipeline_[0].vocabulary_
+    assert ["Acme Corp" in before[n] for n in range(3)] == [before[n] != after[n] for n in range(3)]
+    assert "Acme Corp" in str(before) and "Acme" not in str(after)
 
 
 @given(st.lists(st.lists(st.sampled_from(["a b", "cc", "dd", "e" * 50, "Topic 1"]), unique=True)))
 def test_names_are_short_and_distinct(keywords):
-    names = name_clusters(range(len(keywords)), keywords)
+    names = name_clusters(range(len(keywords)), [Wording(words[:2], words) for words in keywords])
     assert len(set(names)) == len(keywords) and all(0 < len(name) < 90 for name in names)
 
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Collection, Sequence
 
 from .rules import TextRules
+from .scanner import is_unspaced
 from .tokenizer import cut
 
 _HOST = re.compile(r"(?:[\w-]+\.)+[^\W\d]{2,}")
@@ -22,9 +23,34 @@ def spell_entries(
 
     linked = not (rules["tokenizer"] or rules["token_pattern"])
     texts = [f"http://{entry}" if linked and is_host(entry) else entry for entry in entries]
-    (ids, offsets), words, _ = cut(texts, rules | {"markup": None})
+    (ids, offsets), words, _ = cut(texts, rules | {"markup": None, "stop_pattern": ""})
     bounds = zip(offsets.tolist(), offsets[1:].tolist(), strict=False)
     return [words[ids[start]] if end - start == 1 else None for start, end in bounds]
+
+
+def stop_phrases(rules: TextRules) -> list[str]:
+    """Return the stop words that the default tokenizer cuts up, or runs into their neighbours."""
+    if rules["tokenizer"] or rules["token_pattern"] or not rules["stop_words"]:
+        return []
+    entries = sorted(rules["stop_words"], key=lambda entry: (-len(entry), entry))
+    lengths = cut(entries, rules | {"markup": None, "stop_pattern": ""}).stream.lengths
+    return [
+        entry
+        for entry, n_tokens in zip(entries, lengths, strict=True)
+        if n_tokens > 1 or (n_tokens and is_unspaced(entry) and len(entry) > 1)
+    ]
+
+
+def stop_pattern(rules: TextRules) -> str:
+    """Return a pattern for the `stop_phrases`, outside longer words and links."""
+    spaced, unspaced = list[str](), list[str]()
+    for entry in stop_phrases(rules):
+        (unspaced if is_unspaced(entry) else spaced).append(
+            r"\s+".join(map(re.escape, entry.split()))
+        )
+    whole = [rf"(?<![\w/])(?<!www\.)(?:{'|'.join(spaced)})(?!\w)"] * bool(spaced)
+    pattern = "|".join([*whole, *unspaced])
+    return f"(?i){pattern}" if pattern and rules["lowercase"] else pattern
 
 
 def spell_vocabulary(words: Sequence[str], rules: TextRules, seen: Collection[str]) -> list[str]:

@@ -110,6 +110,8 @@ class TextRules(TypedDict):
     #: As they were given, for token lists, and as text spells them.
     stop_words: set[str]
     spelled_stop_words: set[str]
+    #: Matches the stop words that are not one token, in text.
+    stop_pattern: str
     copies: Copies
     #: The sorted hashes of the runs of tokens that are dropped.
     boilerplate: np.ndarray
@@ -141,6 +143,7 @@ def rules_for(words: Iterable[str]) -> TextRules:
         least_likeness=0.0,
         stop_words=set(),
         spelled_stop_words=set(),
+        stop_pattern="",
         copies=None,
         boilerplate=np.empty(0, np.uint64),
         phrases={},

@@ -64,6 +64,12 @@ def is_unspaced(word: str) -> bool:
     return bool(_UNSPACED.match(word))
 
 
+def are_unspaced(words: list[str]) -> np.ndarray:
+    """Return `is_unspaced` of many words."""
+    edges = (np.array(UNSPACED_BLOCKS) + np.array([0, 1])).ravel()
+    return edges.searchsorted(np.array(words, "U1").view(np.uint32), "right") % 2 == 1
+
+
 def count_words(text: str) -> float:
     """Return about how many words `text` has. Two characters without spaces count as one."""
     pieces = text.split()

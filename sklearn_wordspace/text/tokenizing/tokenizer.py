@@ -96,6 +96,8 @@ def _cut_text(rules: TextRules, chunk: Chunk) -> Numbered:
     texts, lowercase, rule = chunk.documents, rules["lowercase"], rules["token_rule"]
     pattern, strip = rules["token_pattern"], rules["strip_accents"]
     split = rules["tokenizer"] or (re.compile(pattern).findall if pattern else None)
+    if rules["stop_pattern"]:
+        texts = list(map(partial(re.compile(rules["stop_pattern"]).sub, " "), texts))
     # As in CountVectorizer, a preprocessor replaces both lowercasing and accent stripping.
     if preprocessor := rules["preprocessor"]:
         texts, lowercase = [preprocessor(text) for text in texts], False

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..describe import summarize
 from ..description import ClusterDescription
 from ..fitted_pipeline import Clustered
+from ..names import Names
 from ..novelty import score_novelty
 from ..tree import NO_TOPIC
 
@@ -20,8 +21,10 @@ class Assignment:
     model for each. It keeps the topics as they were at that time.
     """
 
-    def __init__(self, clustered: Clustered, keys: Sequence[Any] | None = None) -> None:
-        self._clustered, self._keys = clustered, keys
+    def __init__(
+        self, clustered: Clustered, keys: Sequence[Any] | None = None, names: Names | None = None
+    ) -> None:
+        self._clustered, self._keys, self._names = clustered, keys, names
 
     def labels(self, level: int = 0) -> np.ndarray:
         """Return each document's topic, or its subtopic on a `level` below; -1 for none."""
@@ -50,4 +53,4 @@ class Assignment:
         `keys` has something for each document by which a reader can find it.
         """
         keys = self._keys if keys is None else keys
-        return summarize(self._clustered, n_words, n_documents, keys, dates, n_themes)
+        return summarize(self._clustered, n_words, n_documents, keys, dates, n_themes, self._names)

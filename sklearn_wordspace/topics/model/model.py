@@ -1,6 +1,6 @@
 """A topic model that can be corrected, saved and fitted again."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
 from typing import Any, Self
@@ -20,9 +20,9 @@ from ..._core.threads import serial_blas
 from ...text.tokenizing.containers import column_names, iterate_documents, join_columns, row_keys
 from ...vectors.neighbours import unit_rows
 from ..clusterer import TopicClusterer
-from ..describe import name_tree
 from ..description import ClusterDescription
 from ..fitted_pipeline import fit_features, flat_steps, read_clusters, run_steps
+from ..names import Names
 from ..pipeline import topic_pipeline
 from ..sample import text_of
 from ..tree import NO_TOPIC, TopicTree
@@ -47,6 +47,9 @@ class TopicModel(ClusterMixin, Estimator):
     ----------
     n_clusters : int or "auto", default="auto"
         The number of topics, those of `known_labels` included.
+    stop_words : collection of str, default=None
+        Words or phrases to leave out of topics and names, such as your company's name. Function
+        words need not be listed.
     pipeline : Pipeline, default=None
         Any chain that ends in a :class:`TopicClusterer`, in place of :func:`topic_pipeline`. It is
         cloned, and gets those of the other parameters that are not at their defaults.
@@ -92,6 +95,7 @@ class TopicModel(ClusterMixin, Estimator):
         self,
         n_clusters: int | str = "auto",
         *,
+        stop_words: Collection[str] | None = None,
         pipeline: Pipeline | None = None,
         warm_start: bool = False,
         random_state: Any = None,
@@ -99,6 +103,7 @@ class TopicModel(ClusterMixin, Estimator):
         verbose: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
+        self.stop_words = stop_words
         self.pipeline = pipeline
         self.warm_start = warm_start
         self.random_state = random_state
@@ -122,9 +127,9 @@ class TopicModel(ClusterMixin, Estimator):
         """Fit, and return the training documents with their topics, without reading them again."""
         pipeline, documents = self._new_pipeline(), list(iterate_documents(join_columns(X)))
         earlier = self._tree if self.warm_start and hasattr(self, "pipeline_") else None
-        known, names = np.full(len(documents), NO_TOPIC), dict[int, str]()
+        known, classes = np.full(len(documents), NO_TOPIC), dict[int, str]()
         if known_labels is not None:
-            known, names = number_labels(known_labels, len(documents), earlier)
+            known, classes = number_labels(known_labels, len(documents), earlier)
         clustered, clusterer = fit_features(pipeline, documents), flat_steps(pipeline)[-1]
         n_known = np.count_nonzero(clustered.features.any(axis=1) | (known >= 0))
         if type(clusterer.n_clusters) is int and 0 < n_known < clusterer.n_clusters:
@@ -141,13 +146,16 @@ class TopicModel(ClusterMixin, Estimator):
             cells = self._earlier_cells(documents, hashes)
             bridge = self._bridge(documents, clustered.features)
             clusterer.refit(clustered.features, *with_labels(earlier, cells, known), bridge)
-        clustered = clustered._replace(labels=clusterer.labels_, cells=clusterer.cells_)
-        clusterer.tree_ = name_tree(clustered._replace(tree=clusterer.tree_.with_classes(names)))
+        tree = clusterer.tree_.with_classes(classes)
+        clustered = clustered._replace(
+            labels=clusterer.labels_, clusterer=clusterer, tree=tree, cells=clusterer.cells_
+        )
+        names = Names(clustered, is_fit=True)
+        clusterer.tree_ = names.named_tree()
         self.pipeline_, self._hashes = pipeline, hashes
         self.text_columns_ = list(map(str, column_names(X)))
-        return Assignment(
-            clustered._replace(tree=clusterer.tree_, clusterer=copy(clusterer)), row_keys(X)
-        )
+        clustered = clustered._replace(tree=clusterer.tree_, clusterer=copy(clusterer))
+        return Assignment(clustered, row_keys(X), names)
 
     def assign(self, X: Any) -> Assignment:
         """Read the documents `X` once, for their topics, their novelty and their description."""
@@ -279,6 +287,12 @@ class TopicModel(ClusterMixin, Estimator):
         for name, default in (("random_state", None), ("n_jobs", None), ("verbose", False)):
             if getattr(self, name) is not default:
                 _set_everywhere(pipeline, name, getattr(self, name))
+        if self.stop_words is not None and not _set_everywhere(
+            pipeline, "stop_words", self.stop_words
+        ):
+            raise ValueError(
+                "stop_words needs a CooccurrenceVectorizer among the pipeline's steps."
+            )
         if not (isinstance(self.n_clusters, str) and self.n_clusters == "auto"):
             flat_steps(pipeline)[-1].n_clusters = self.n_clusters
         return pipeline
@@ -338,7 +352,9 @@ class TopicModel(ClusterMixin, Estimator):
         return model
 
 
-def _set_everywhere(pipeline: Pipeline, name: str, value: Any) -> None:
-    for step in flat_steps(pipeline):
-        if name in getattr(step, "get_params", dict)():
-            setattr(step, name, value)
+def _set_everywhere(pipeline: Pipeline, name: str, value: Any) -> bool:
+    """Return whether any step has that parameter."""
+    steps = [step for step in flat_steps(pipeline) if name in getattr(step, "get_params", dict)()]
+    for step in steps:
+        setattr(step, name, value)
+    return bool(steps)

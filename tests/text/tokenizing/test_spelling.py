@@ -61,13 +61,29 @@ def test_stop_words_and_vocabularies_are_spelled_as_the_text_is(entry, text, set
     assert listed.transform([text]).term_counts.toarray().tolist() == [[1]]
 
 
-@pytest.mark.parametrize("name", ["stop_words", "vocabulary"])
-def test_an_entry_that_cannot_match_gets_a_warning(name):
-    with pytest.warns(
-        UserWarning, match=f"{name} holds '!', 'new york', 'node.js', which can never match"
-    ):
+@pytest.mark.parametrize(
+    ("entry", "text", "left"),
+    [
+        ("New York", "new  YORK, a new yorker", "a new yorker"),
+        ("node.js", "node.js http://node.js/path node", "node"),
+        ("华为", "我的华为手机", "我的 手机"),
+        ("图书馆", "大学图书馆开门", "大学 开门"),
+    ],
+)
+def test_a_stop_word_may_be_several_tokens(entry, text, left):
+    with warnings.catch_warnings(action="error"):
+        stopped = CooccurrenceVectorizer(stop_words=[entry]).fit([text])
+    assert set(stopped.vocabulary_) == set(left.split())
+    assert stopped.transform([text]).coverage.tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("name", "more"), [("stop_words", ""), ("vocabulary", " 'new york', 'node.js',")]
+)
+def test_an_entry_that_cannot_match_gets_a_warning(name, more):
+    with pytest.warns(UserWarning, match=f"{name} holds '!',{more} which can never match"):
         CooccurrenceVectorizer(**{name: ["!", "new york", "node.js", "old"]}).fit(
-            ["new york! node.js"]
+            ["new york! node.js is here"]
         )
 
 

@@ -1,0 +1,23 @@
+"""A file that lists words."""
+
+import re
+
+from .._core.files import FilePath, reading
+from .formats import find_format
+from .table import Request
+from .text_files import TextFile
+
+_ENTRY = re.compile(r"[^,;\t\r\n，、；،]+").findall
+
+
+def read_words(path: FilePath, encoding: str = "utf-8") -> list[str]:
+    """Return the words or phrases of a text file, which line ends, commas or semicolons part."""
+    with reading(path) as contents:
+        if find_format(contents, "", Request(encoding, [])) != "lines":
+            raise ValueError("A list of words must be plain text. Save it as CSV or txt.")
+        entries = [entry for line in TextFile(contents, encoding) for entry in _ENTRY(line)]
+        if not (
+            words := list(filter(None, (entry.strip().strip('"“”').strip() for entry in entries)))
+        ):
+            raise ValueError("It lists no word.")
+    return words
