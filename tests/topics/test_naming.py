@@ -173,12 +173,17 @@ def test_the_forms_of_a_word_count_together_and_the_bare_one_is_shown():
 
 
 def test_a_word_is_no_form_of_one_that_is_used_elsewhere():
-    groups = (
-        among_words("{} news {} press {} paper"),
-        among_words("{} new {} shiny {} car", start=600),
-    )
-    assert "news" in describe(*groups, OTHER, window="document")[0].keywords
-    assert "new" in describe(*groups, OTHER, window="document")[1].keywords
+    texts, classes = topical_documents(600, length=12)
+    plurals = [stem + end for stem in ("cart", "lamp", "rope", "tent", "desk") for end in ("", "s")]
+    for row, own in enumerate(classes):
+        texts[row] += f" {['good', 'goods', plurals[row // 3 % 10]][own]}"
+    model = TopicModel(3, random_state=0).fit(texts)
+    assert "goods" in model.names_[model.labels_[1]]
+
+
+def test_a_word_comes_before_a_lone_character_that_is_commoner():
+    own = among_words("{} 元 {} 手机 {}") + among_words("{} 元 {} {}", n=30, start=900)
+    assert named(own).name.startswith("手机")
 
 
 def test_two_phrases_with_a_word_in_common_both_stay():
