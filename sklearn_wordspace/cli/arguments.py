@@ -41,7 +41,7 @@ def make_parser() -> ArgumentParser:
         help="how many topics (default: auto, which chooses)",
     )
     _add_column(add, "known", "the column that names the topics of some rows")
-    add("--stop-words", metavar="FILE", help="words to leave out, one on each line")
+    add("--stop-words", metavar="FILE", help="words to leave out, separated by line ends or commas")
     keep = {"action": "store_const", "const": False}
     add("--keep-boilerplate", dest="boilerplate", help="do not drop footers and banners", **keep)
     add("--keep-markup", dest="markup", help="do not drop tags, addresses and identifiers", **keep)

@@ -25,6 +25,7 @@ def cluster(args: Namespace) -> None:
         with naming_encoding("--encoding"):
             model.set_params(stop_words=read_words(args.stop_words, args.encoding))
     documents, dates = _read(source, args)
+    _tell_of_absent(model.stop_words if args.stop_words else (), documents)
     known = source.known_labels(documents)
     n_before = len(model.topics_) if args.earlier else 0
     assignment = model.fit_assign(documents, known_labels=known)
@@ -66,6 +67,14 @@ def topics(args: Namespace) -> None:
             tell(f"{args.save} has {len(model.topics_):,} topic(s).")
         if args.output or not args.edit:
             model.write_topics(args.output)
+
+
+def _tell_of_absent(stop_words: Any, documents: list[str]) -> None:
+    """Several words on one line are a phrase, which may not be what was meant."""
+    if phrases := [entry for entry in stop_words if " " in entry]:
+        text = "\n".join(documents).lower()
+        if absent := [entry for entry in phrases if entry.lower() not in text]:
+            tell(f"No document has {absent[0]!r:.60}. If those are several stop words, add commas.")
 
 
 def _any_of(source: Source | None, file: str | None) -> Any:

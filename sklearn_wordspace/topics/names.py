@@ -65,9 +65,9 @@ class Names:
         keywords = {
             node: one.keywords or tree.keywords.get(node, ()) for node, one in found.items()
         }
-        return replace(
-            tree, keywords=tree.keywords | keywords, made_names=tree.made_names | dict(made)
-        )
+        names = tree.made_names | dict(made)
+        self._tree = replace(tree, keywords=tree.keywords | keywords, made_names=names)
+        return self._tree
 
     def _without_stop_words(self, names: dict[int, str]) -> dict[int, str]:
         """Return those `names` of an earlier fit that hold none of this fit's stop words."""

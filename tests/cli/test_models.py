@@ -69,7 +69,11 @@ def test_damaged_and_foreign_models_are_refused(fail):
 
 @pytest.mark.parametrize(
     "listed",
-    [b"t0w0\nT1W0\n", b'\xef\xbb\xbf"t0w0"; t1w0;\r\n\r\n', "t0w0,t1w0".encode("utf-16")],
+    [
+        b"t0w0 # ours, t2w0\nT1W0\n",
+        b'\xef\xbb\xbf"t0w0"; t1w0;\r\n\r\n',
+        "t0w0,t1w0".encode("utf-16"),
+    ],
 )
 def test_stop_words_come_from_a_file_as_people_type_it(run, listed):
     Path("in.txt").write_text("\n".join(topical_documents(300)[0]))

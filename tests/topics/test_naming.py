@@ -108,6 +108,8 @@ def test_a_short_text_that_most_rows_repeat_is_the_name(text):
         ("{} これは店員ですが {}", "店員"),
         ("{} และเราจะขึ้นราคาของเขา {}", "ราคา"),
         ("cat {} {}", "cat"),
+        ("{} ve İstanbul {}", "İstanbul"),
+        ("{} 계좌에 {}", "계좌"),
         ("{} the EU {}", "EU"),
         ("{} my iPhone {}", "iPhone"),
         ("{} an e-mail {} at https://t.co/x", "mail"),
@@ -160,7 +162,7 @@ def test_keywords_have_one_form_of_each_word_and_keep_words_that_only_look_alike
         n=5,
         start=900,
     )
-    assert len(set(named(texts, others).keywords) & set(words.split())) == expected
+    assert sum(word in words for word in named(texts, others).keywords) == expected
 
 
 def test_the_forms_of_a_word_count_together_and_the_bare_one_is_shown():
@@ -182,7 +184,7 @@ def test_a_word_is_no_form_of_one_that_is_used_elsewhere():
 
 
 def test_a_word_comes_before_a_lone_character_that_is_commoner():
-    own = among_words("{} 元 {} 手机 {}") + among_words("{} 元 {} {}", n=30, start=900)
+    own = among_words("{} 元 {} 手机 {}") + among_words("{} 元 {} {}", n=90, start=900)
     assert named(own).name.startswith("手机")
 
 
@@ -218,6 +220,14 @@ def test_pairs_come_back_as_the_words_that_icu_finds_in_the_text(documents):
         assert found == [word for run in runs for word in WordBreaker(run, "und")]
 
 
+def test_cut_off_copies_of_one_message_give_no_phrase():
+    message = (
+        "the patient was diagnosed with zebulon fever and wants a refund of last weeks payment"
+    )
+    keywords = named([message[:end] for end in range(40, 85, 3)]).keywords
+    assert "zebulon" in keywords and not any(" " in keyword for keyword in keywords)
+
+
 def test_names_do_not_depend_on_the_order_of_the_rows():
     texts = hard_documents(1500, length=150)[0]
     assert (
@@ -233,7 +243,9 @@ def test_stop_words_leave_topics_and_names_and_a_warm_start_drops_the_names_that
     ]
     model = TopicModel(3, random_state=0, warm_start=True).fit(texts)
     before = model.names_
-    after = model.set_params(stop_words=["acme corp"]).fit(texts).names_
+    described = model.set_params(stop_words=["acme corp"]).fit_assign(texts).describe()
+    after = model.names_
+    assert [one.name for one in described.clusters] == [after[n] for n in range(3)]
     assert "acme" not in model.pipeline_[0].vocabulary_
     assert ["Acme Corp" in before[n] for n in range(3)] == [before[n] != after[n] for n in range(3)]
     assert "Acme Corp" in str(before) and "Acme" not in str(after)

@@ -9,6 +9,9 @@ from .scanner import is_unspaced
 from .tokenizer import cut
 
 _HOST = re.compile(r"(?:[\w-]+\.)+[^\W\d]{2,}")
+# Korean writes its particles onto a noun.
+_KOREAN = re.compile("[가-힣]$").search
+_PARTICLES = "(?:[들이가은는을를에의도만과와로]|에서|에게|으로|부터|까지){0,2}"
 
 
 def spell_entries(
@@ -37,7 +40,7 @@ def stop_phrases(rules: TextRules) -> list[str]:
     return [
         entry
         for entry, n_tokens in zip(entries, lengths, strict=True)
-        if n_tokens > 1 or (n_tokens and is_unspaced(entry) and len(entry) > 1)
+        if n_tokens > 1 or (n_tokens and len(entry) > 1 and (is_unspaced(entry) or _KOREAN(entry)))
     ]
 
 
@@ -45,9 +48,8 @@ def stop_pattern(rules: TextRules) -> str:
     """Return a pattern for the `stop_phrases`, outside longer words and links."""
     spaced, unspaced = list[str](), list[str]()
     for entry in stop_phrases(rules):
-        (unspaced if is_unspaced(entry) else spaced).append(
-            r"\s+".join(map(re.escape, entry.split()))
-        )
+        pattern = r"\s+".join(map(re.escape, entry.split())) + _PARTICLES * bool(_KOREAN(entry))
+        (unspaced if is_unspaced(entry) else spaced).append(pattern)
     whole = [rf"(?<![\w/])(?<!www\.)(?:{'|'.join(spaced)})(?!\w)"] * bool(spaced)
     pattern = "|".join([*whole, *unspaced])
     return f"(?i){pattern}" if pattern and rules["lowercase"] else pattern

@@ -25,7 +25,7 @@ class Writings:
         # A sentence starts with a capital whatever the word.
         inner = [text for text, opens in found if not opens]
         if not inner:
-            inner = [text.lower() if text[1:] == text[1:].lower() else text for text, _ in found]
+            inner = [_lower(text) if text[1:] == text[1:].lower() else text for text, _ in found]
         votes = Counter(inner).most_common()
         # Headlines and shouting add capitals more often than haste leaves them out.
         weighed = {text: n * 1.4 ** (text.islower() - text.isupper()) for text, n in votes}
@@ -34,7 +34,7 @@ class Writings:
     def _find(self, sought: str, row: int) -> tuple[str, bool] | None:
         """Return a document's last use of some words, and whether it opens a sentence."""
         if row not in self._texts:
-            text = text_of(self.documents[row])[:_MOST_CHARACTERS].replace("İ", "I")
+            text = text_of(self.documents[row])[:_MOST_CHARACTERS]
             self._texts[row] = text, _folded(text)
         text, folded = self._texts[row]
         start = len(folded)
@@ -53,5 +53,10 @@ def joined(tokens: Sequence[str]) -> str:
     return tokens[0] + "".join(gap + token for gap, token in zip(gaps, tokens[1:], strict=True))
 
 
+def _lower(text: str) -> str:
+    """Keep the length, which the dot of a Turkish İ would add to."""
+    return text.replace("İ", "i").lower()
+
+
 def _folded(text: str) -> str:
-    return text.lower().replace("-", " ").replace("/", " ").replace("_", " ").replace("’", "'")
+    return _lower(text).replace("-", " ").replace("/", " ").replace("_", " ").replace("’", "'")

@@ -36,10 +36,11 @@ _SUBJECTS = {
 _LACKING = (
     "aren't can't couldn't did didn didn't didnt does doesn doesn't doesnt doing don don't dont "
     "fw fwd got hadn't hasn't haven't having he'd he'll http https i'd i'll i'm i've im isn isn't "
-    "ive just let rt said says shall she'd she'll shouldn't they'd they'll they're they've ur ve "
+    "ive just let mailto rt "
+    "said says shall she'd she'll shouldn't they'd they'll they're they've ur ve "
     "want wasn't we'd we'll we're we've weren't won't wont wouldn't www you'd you'll you're you've "
     "bitte bin hab ค่ะ คะ ครับ คับ นะ จ้า กู มึง ผม แบบนี้ ไม่มี ทำไม ไหม มั้ย เนี่ย بس "
-    "مش اللي جدا فقط انا أنا يوجد "
+    "مش اللي جدا فقط انا أنا يوجد ليس كنت "
     "저의 있는 없는 하는 대한 제가 저는 너무 정말"
 )
 _ENGLISH = (ENGLISH_STOP_WORDS - set(_SUBJECTS["en"].split())) | set(_LACKING.split())

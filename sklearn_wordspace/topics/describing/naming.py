@@ -36,7 +36,8 @@ def name_clusters(
         others = (excerpt(word, NAME_WIDTH) for word in wording.keywords if word not in terms)
         choices = [terms, *([*terms[: NAME_TERMS - 1], word] for word in others)]
         parts = next((c for c in choices if c and _key(c) not in taken), None)
-        parts = parts or [f"{terms[0] if terms else kind} {excerpt(str(label), NAME_WIDTH)}"]
+        own = excerpt(str(label), NAME_WIDTH)
+        parts = parts or [f"{terms[0]} ({own})" if terms else f"{kind} {own}"]
         while _key(parts) in taken:
             parts = [f"{parts[0]}'"]
         taken.add(_key(parts))

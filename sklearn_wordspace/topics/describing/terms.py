@@ -1,5 +1,6 @@
 """The words and phrases from which names are made, and which documents hold each."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from itertools import compress
@@ -30,8 +31,10 @@ _BARE = 8
 #: Forms are looked for among so many of the commonest words.
 _MOST_INFLECTED = 5000
 #: Names are saved with a model. So what is not in its vocabulary must stand in about three distinct
-#: documents, and a phrase of known words there or in ten rows.
-_PUBLIC_DOCUMENTS, _PUBLIC_ROWS = 2.5, 10
+#: documents, and so must a phrase, unless it is two known words that a form letter repeats.
+_PUBLIC_DOCUMENTS, _PUBLIC_ROWS = 2.5, 20
+#: The Korean particles in which no noun of three syllables ends by itself.
+_SURE_PARTICLE = re.compile("(?<=..)(?:[을를에]|에서|에게|으로)$")
 #: Function words that can end a phrase, as in "top up".
 _PARTICLES = {"up", "down", "out", "off", "in", "on", "over"}
 
@@ -73,8 +76,9 @@ class Terms:
         self.sizes = np.concatenate([np.full(*words.shape) for words, _ in by_size])
         self.ends = self._heads[np.concatenate([words[:, [0, -1]] for words, _ in by_size])]
         self.topicality = topicality[self.ends].max(axis=1)
-        lengths = np.fromiter(map(len, self.words), int, len(self.words))
-        self.is_lone = (self.sizes == 1) & (lengths[self.ends[:, 0]] == 1)
+        lone = np.array([len(word) < 4 and sum(map(str.isalnum, word)) == 1 for word in self.words])
+        #: Which are one character, with any marks.
+        self.is_lone = (self.sizes == 1) & lone[self.ends[:, 0]]
 
     def holding(self, term: int) -> np.ndarray:
         """Return the documents that hold a term."""
@@ -102,9 +106,8 @@ class Terms:
         # Korean and Arabic attach whole words, so the bare one reads best if it is common enough.
         forms = np.flatnonzero(self._heads == term)
         forms = forms[_BARE * self._n_documents[forms] >= self._n_documents[term]]
-        return [
-            min((self.words[at] for at in forms if self.words[at] in self.words[term]), key=len)
-        ]
+        bare = min((self.words[at] for at in forms if self.words[at] in self.words[term]), key=len)
+        return [_SURE_PARTICLE.sub("", bare)]
 
     def _find_forms(self, usable: np.ndarray, means: np.ndarray) -> None:
         """Find each word's commonest form, and the other words that may be forms of it."""
@@ -148,7 +151,7 @@ class Terms:
             examples[runs] = starts
             words, n_rows = ids[examples[:, None] + np.arange(size)], np.diff(holders.indptr)
             public = holders @ self.originality >= _PUBLIC_DOCUMENTS
-            public |= (n_rows >= _PUBLIC_ROWS) & self.is_known[words].all(axis=1)
+            public |= (size == 2) & (n_rows >= _PUBLIC_ROWS) & self.is_known[words].all(axis=1)
             # A particle belongs to a verb if that seldom comes without it.
             is_verb = (size == 2) & (2 * n_rows > self._n_documents[words[:, 0]])
             kept = public & (self._telling[words[:, -1]] | is_verb & is_particle[words[:, -1]])

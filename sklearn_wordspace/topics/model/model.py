@@ -132,7 +132,11 @@ class TopicModel(ClusterMixin, Estimator):
             known, classes = number_labels(known_labels, len(documents), earlier)
         clustered, clusterer = fit_features(pipeline, documents), flat_steps(pipeline)[-1]
         n_known = np.count_nonzero(clustered.features.any(axis=1) | (known >= 0))
-        if type(clusterer.n_clusters) is int and 0 < n_known < clusterer.n_clusters:
+        if not n_known:
+            raise ValueError(
+                "There is no topic to find: there is only one document, or all have the same words."
+            )
+        if type(clusterer.n_clusters) is int and n_known < clusterer.n_clusters:
             raise ValueError(
                 f"Only {n_known:,} document(s) have a known word, too few for "
                 f"{clusterer.n_clusters:,} topics. Ask for fewer, or check that this is the text."

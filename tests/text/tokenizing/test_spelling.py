@@ -66,6 +66,7 @@ def test_stop_words_and_vocabularies_are_spelled_as_the_text_is(entry, text, set
     [
         ("New York", "new  YORK, a new yorker", "a new yorker"),
         ("node.js", "node.js http://node.js/path node", "node"),
+        ("카드", "카드를 카드에서는 카드사", "카드사"),
         ("华为", "我的华为手机", "我的 手机"),
         ("图书馆", "大学图书馆开门", "大学 开门"),
     ],
