@@ -56,7 +56,9 @@ def test_the_reference_has_every_public_name():
         "text.cleaning.shared_runs",
         "text.cleaning.templates",
         "text.vectorizer",
-        "topics.model.model",
+        "topics.model.warm_start",
+        "topics.describing.clarity",
+        "text.passages",
     ],
 )
 def test_the_formulas_give_every_tuned_constant(module):

@@ -41,6 +41,13 @@ def make_parser() -> ArgumentParser:
         help="how many topics (default: auto, which chooses)",
     )
     _add_column(add, "known", "the column that names the topics of some rows")
+    add("--topics", metavar="FILE", help="your own topics: a table with name, and maybe keywords")
+    add(
+        "--unit",
+        type=_whole_or("document", "sentence"),
+        metavar="UNIT",
+        help="learn from each document (default), each sentence, or passages of so many words",
+    )
     add("--stop-words", metavar="FILE", help="words to leave out, separated by line ends or commas")
     keep = {"action": "store_const", "const": False}
     add("--keep-boilerplate", dest="boilerplate", help="do not drop footers and banners", **keep)
@@ -174,8 +181,13 @@ def _whole(low: int, high: int = 2**31 - 1) -> Callable[[str], int]:
     return parse
 
 
-def _whole_or(word: str) -> Callable[[str], int | str]:
-    return lambda text: text if text == word else _whole(1)(text)
+def _whole_or(*words: str) -> Callable[[str], int | str]:
+    def parse(text: str) -> int | str:
+        if text not in words and not text.lstrip("-").isdecimal():
+            raise ArgumentTypeError(f"must be {', '.join(words)} or a whole number; got {text!r}")
+        return text if text in words else _whole(1)(text)
+
+    return parse
 
 
 def _encoding(name: str) -> str:

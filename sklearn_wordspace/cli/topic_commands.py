@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import Assignment, TopicModel
-from ..tables import Source, all_or_none, check_outputs, naming_encoding, read_words
+from ..tables import Source, all_or_none, check_outputs, naming_encoding, read_topics, read_words
 from .messages import tell
 from .options import source_of, topic_model
 
@@ -14,16 +14,20 @@ def cluster(args: Namespace) -> None:
     """Find the topics of the input, and write all that was asked for."""
     source = source_of(args)
     check_outputs([args.output, args.report], _any_of(source, args.earlier))
-    check_outputs([args.output, args.report, args.save], _any_of(source, args.stop_words))
+    for listed in (args.stop_words, args.topics):
+        check_outputs([args.output, args.report, args.save], _any_of(source, listed))
     if args.earlier is None:
         model = topic_model(args.clusters, args)
     else:
         model = TopicModel.load(args.earlier)
         model = topic_model(args.clusters, args, model.set_params(warm_start=True))
         source.text_columns = model.text_columns_
-    if args.stop_words:
-        with naming_encoding("--encoding"):
-            model.set_params(stop_words=read_words(args.stop_words, args.encoding))
+    with naming_encoding("--encoding"):
+        if args.stop_words:
+            model.stop_words = read_words(args.stop_words, args.encoding)
+        if args.topics:
+            model.topics = read_topics(args.topics, args.encoding)
+    model.unit = args.unit or model.unit
     documents, dates = _read(source, args)
     _tell_of_absent(model.stop_words if args.stop_words else (), documents)
     known = source.known_labels(documents)
@@ -32,6 +36,12 @@ def cluster(args: Namespace) -> None:
     model.text_columns_ = list(source.text_columns)
     if args.earlier:
         tell(f"{n_before:,} topic(s) stay, and {len(model.topics_) - n_before:,} are new.")
+    elif args.topics and args.clusters == "auto":
+        n_named = len(model.topics or ())
+        tell(
+            f"Besides your {n_named:,} topic(s) there are {len(model.topics_) - n_named:,} more. "
+            f"For yours alone, give -k {n_named}."
+        )
     elif known is not None and args.clusters == "auto":
         n_known = len({topic for topic, label in zip(model.labels_, known, strict=True) if label})
         tell(
@@ -111,6 +121,13 @@ def _write_results(
     for level, name in enumerate(("topic", "subtopic")):
         columns[name] = assignment.labels(level).tolist()
         columns[f"{name}_name"] = [names.get(node, "") for node in columns[name]]
+    if source.table and model.names_:
+        columns["confidence"] = assignment.confidence().astype(float).round(3).tolist()
+        if model.unit != "document":
+            others = assignment.other_topics()
+            columns["other_topics"] = ["; ".join(f"{n}: {names[n]}" for n in own) for own in others]
+    if not model.is_clear_:
+        tell("There are no clear topics in this text, or there is too little of it.", "warning")
     with all_or_none():
         if getattr(args, "save", None):
             model.save(args.save)

@@ -8,7 +8,7 @@ import numpy as np
 from .._core.jit import helper, kernel
 from .._core.row_sums import add_row, sum_rows
 from .._core.threads import thread_map
-from ..text.stream import Batch, look_up, places_in
+from ..text.stream import Batch, TokenStream, look_up, places_in
 from ..text.vocabulary import WordTally
 from ..vectors.subwords import N_ALIKE, SubwordIndex
 
@@ -88,10 +88,7 @@ def pool(batch: Batch, vectors: Lexicon, pooling: Pooling, n_jobs: int | None) -
     """Return a float32 vector for each document."""
     ids, offsets = batch.stream
     rows, alike_rows, *_ = places = find_places(batch, vectors, n_jobs)
-    weights = pooling.weights[places_in(pooling.vocabulary, batch.words)]
-    if len(spelled := np.flatnonzero(rows < -1)):  # A typo of "the" weighs no more than "the".
-        nearest = [vectors.words[row] for row in alike_rows[-2 - rows[spelled], 0].tolist()]
-        weights[spelled] = pooling.weights[look_up(nearest, pooling.vocabulary)]
+    weights = _weights(batch, vectors, pooling, places)
     result = np.zeros((len(offsets) - 1, vectors.matrix.shape[1]), np.float32)
     # Copies, because the kernel is compiled for writable arrays and a loaded model's may not be.
     center, components = pooling.center.astype(np.float32), pooling.components.astype(np.float32)
@@ -110,6 +107,29 @@ def pool(batch: Batch, vectors: Lexicon, pooling: Pooling, n_jobs: int | None) -
     for _ in thread_map(pool_documents, zip(cuts, [*cuts[1:], len(result)], strict=False), n_jobs):
         pass
     return result
+
+
+def word_parts(
+    batch: Batch, vectors: Lexicon, pooling: Pooling
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Return the words of one document, their weights, and the vectors whose mean it is."""
+    places = find_places(batch, vectors, 1)
+    counts = np.bincount(batch.stream.ids, minlength=len(batch.words)) * (places.rows != -1)
+    used = np.flatnonzero(counts).astype(np.int32)
+    alone = batch._replace(stream=TokenStream(used, np.arange(len(used) + 1)))
+    parts = pool(alone, vectors._replace(least_likeness=0), pooling._replace(normalize=False), 1)
+    weights = _weights(batch, vectors, pooling, places)[used]
+    weights = weights * (1 + np.log(counts[used]) if pooling.damp else counts[used])
+    return [batch.words[at] for at in used.tolist()], weights / (weights.sum() or 1), parts
+
+
+def _weights(batch: Batch, vectors: Lexicon, pooling: Pooling, places: Places) -> np.ndarray:
+    rows, alike_rows, *_ = places
+    weights = pooling.weights[places_in(pooling.vocabulary, batch.words)]
+    if len(spelled := np.flatnonzero(rows < -1)):  # A typo of "the" weighs no more than "the".
+        nearest = [vectors.words[row] for row in alike_rows[-2 - rows[spelled], 0].tolist()]
+        weights[spelled] = pooling.weights[look_up(nearest, pooling.vocabulary)]
+    return weights
 
 
 def damped_counts(batch: Batch) -> WordTally:

@@ -15,7 +15,7 @@ from .._core.threads import serial_blas, spans
 from ..text.stream import Batch, places_in
 from ..text.vocabulary import WordTally, add_tallies
 from .embedded_corpus import EmbeddedCorpus
-from .pooling import Lexicon, Pooling, has_vector, pool
+from .pooling import Lexicon, Pooling, has_vector, pool, word_parts
 from .statistics import center_shares, weighted_sum, word_statistics, word_weights
 
 
@@ -112,6 +112,13 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
         if not isinstance(self._as_output(np.empty((0, X.shape[1]))), np.ndarray):
             X.batches.local("set_output to a DataFrame")
         return X.pool(self._pooling())
+
+    def word_parts(self, X: Any) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """Return the words of one embedded document, their weights, and their centred vectors.
+
+        :meta private:
+        """
+        return word_parts(X.batches.local("Explaining"), X.lexicon, self._pooling())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -9,7 +9,7 @@ from .dates import ORDERS as DATE_ORDERS
 from .formats import INPUT_FORMATS
 from .output import cell, check_outputs
 from .sources import Source, naming_encoding
-from .word_lists import read_words
+from .word_lists import read_topics, read_words
 
 __all__ = [
     "DATE_ORDERS",
@@ -21,5 +21,6 @@ __all__ = [
     "discard_drafts",
     "naming_encoding",
     "printable",
+    "read_topics",
     "read_words",
 ]

@@ -18,6 +18,7 @@ from .._core.runner import is_dask
 from .._core.threads import serial_blas
 from .finding.blocks import Blocks, best_cosines, directions
 from .finding.cells import Cells
+from .finding.named import Hints
 from .growing import grow_tree, place_rows, regrow_tree
 from .themes import count_themes, cut_themes, link_topics
 from .tree import NO_TOPIC, TopicTree
@@ -102,21 +103,32 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
             fit none of them open new topics, with higher numbers. A topic whose rows are on several
             subjects gets a centre for each.
         """
+        return self.fit_named(X, None, known_labels)
+
+    def fit_named(self, X: Any, hints: Hints | None, known_labels: ArrayLike | None) -> Self:
+        """Fit, with the `hints` that the names of the first topics give.
+
+        :meta private:
+        """
         blocks, seed, wanted = self._prepare(X)
         known = _check_known(known_labels, len(blocks))
-        if len(numbers := np.unique(known[known >= 0])) > (wanted or MAX_CLUSTERS):
-            limit = f"at least the {len(numbers):,} topics of known_labels"
+        numbers = np.union1d(known[known >= 0], np.arange(len(hints.vectors) if hints else 0))
+        if len(numbers) > (wanted or MAX_CLUSTERS):
+            given = "topics and known_labels" if hints else "known_labels"
+            limit = f"at least the {len(numbers):,} topics of {given}"
             raise refuse("n_clusters", self.n_clusters, f"{limit}, and at most {MAX_CLUSTERS:,}")
         if wanted and wanted > len(blocks):
             raise ValueError(f"n_samples={len(blocks)} is too few for n_clusters={wanted}.")
         with serial_blas():
-            self._fitted(*grow_tree(blocks, known, wanted, seed, self.min_similarity, self.n_jobs))
+            self._fitted(
+                *grow_tree(blocks, known, wanted, seed, self.min_similarity, self.n_jobs, hints)
+            )
         if wanted and self.n_clusters_ < wanted:
             warnings.warn(
                 f"The rows have only {self.n_clusters_} direction(s) to tell apart, fewer than "
                 f"n_clusters={wanted}. Most are copies.",
                 ConvergenceWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
         return self
 

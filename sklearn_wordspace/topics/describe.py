@@ -1,6 +1,6 @@
 """Saying what each cluster is about."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,8 +12,9 @@ from ..text.cleaning.dropped import dropped_passages
 from ..text.corpus import Corpus
 from ..text.tokenizing.containers import row_keys
 from ..vectors.neighbours import unit_rows
+from .confidence import confidences
 from .describing.distinctive import find_words
-from .describing.summary import Cluster
+from .describing.summary import UNSURE, Cluster
 from .describing.trends import check_dates, find_trends
 from .description import ClusterDescription
 from .fitted_pipeline import Clustered, read_clusters
@@ -111,15 +112,25 @@ def summarize(
     # -1 is a class like any other for a classifier.
     noise = None if hasattr(model, "classes_") else NO_TOPIC
     topics = {label: rows for label, rows in groups.items() if label != noise}
-    keys = range(len(documents)) if keys is None else keys
+    # With a unit, rows are passages. What is counted and named are the documents that own them.
+    owners = clustered.passages.owners if clustered.passages else np.arange(len(documents))
+    n_owners, whole = int(owners[-1]) + 1, clustered.whole or documents
+    keys = range(n_owners) if keys is None else keys
     families = tree.families if tree else {}
+    sure: Any = tree and confidences(
+        tree, clustered.features, clustered.labels, clustered.embedded.threads
+    )
+
+    def holders(rows: np.ndarray) -> np.ndarray:
+        return np.unique(owners[rows]) if clustered.passages else rows
 
     def node(label: Any, rows: np.ndarray, name: str, keywords: Any, words: Any = ()) -> Cluster:
         typical = _typical(clustered.features, documents, rows, n_documents)
-        positions = tuple(typical.values())
+        positions = tuple(owners[list(typical.values())].tolist())
+        is_rated = tree and label in topics and len(rows)
         return Cluster(
             label,
-            len(rows),
+            len(holders(rows)),
             words,
             tuple(typical),
             positions,
@@ -128,6 +139,7 @@ def summarize(
             keywords[:n_words],
             parent=tree.parents[label] if tree else NO_TOPIC,
             clusters=tuple(families.get(label, ())),
+            stability=float(sure[rows].mean(dtype=float)) if is_rated else None,
         )
 
     words = find_words(clustered.embedded, list(groups.values()), n_words)
@@ -139,28 +151,32 @@ def summarize(
         for label in sorted(set(rows) - set(groups), key=tree.paths.__getitem__):
             own = rows[label][names.known[rows[label]]]
             subtopics.append(node(label, own, all_names[label], tree.keywords.get(label, ())))
-    everything = np.arange(len(documents))
-    unknown = everything[~names.known].tolist()
-    unassigned = np.delete(everything, np.concatenate([everything[:0], *topics.values()])).tolist()
+    placed = np.concatenate([owners[:0], *topics.values()])
+    unknown, unassigned = (
+        np.delete(np.arange(n_owners), owners[rows]).tolist() for rows in (names.known, placed)
+    )
+    themes = _themes(clustered.features, names, topics, model, n_themes, n_words, holders)
+    shown = documents if n_documents else None
     description = ClusterDescription(
         tuple(clusters),
         unknown_positions=tuple(unknown),
         unknown_keys=tuple(keys[row] for row in unknown),
-        themes=_themes(clustered.features, names, topics, model, n_themes, n_words),
+        themes=themes,
         unassigned_positions=tuple(unassigned),
         unassigned_keys=tuple(keys[row] for row in unassigned),
-        boilerplate_share=clustered.boilerplate_share,
-        boilerplate=(
-            dropped_passages(documents, clustered.rules) if clustered.rules and n_documents else ()
-        ),
+        boilerplate_share=None if clustered.passages else clustered.boilerplate_share,
+        boilerplate=dropped_passages(whole, clustered.rules) if clustered.rules and shown else (),
         subtopics=tuple(subtopics),
-        sample=draw_sample(
-            [*groups.values()], clustered.features, documents if n_documents else None, keys
-        ),
+        sample=draw_sample([*groups.values()], clustered.features, shown, keys, owners),
+        n_documents=n_owners,
+        n_passages=len(owners) if clustered.passages else None,
+        is_clear=tree.is_clear if tree and tree.is_clear is not None else names.is_clear,
+        unsure_share=float(np.mean(sure[placed] < UNSURE)) if tree and len(placed) else None,
     )
     if dates is None:
         return description
-    return _with_trends(description, check_dates(dates, len(documents)), groups, noise)
+    members = {label: holders(rows) for label, rows in groups.items()}
+    return _with_trends(description, check_dates(dates, n_owners), members, noise)
 
 
 def _themes(
@@ -170,6 +186,7 @@ def _themes(
     model: Any,
     n_themes: int | str,
     n_words: int,
+    holders: Callable[[np.ndarray], np.ndarray],
 ) -> tuple[Cluster, ...]:
     """Return the themes of a TopicClusterer's tree, or else of a tree of the clusters' means."""
     if hasattr(model, "themes"):
@@ -190,7 +207,7 @@ def _themes(
     themes = [
         Cluster(
             theme,
-            len(own),
+            len(holders(own)),
             name=name,
             keywords=words,
             clusters=tuple(sorted(labels, key=lambda label: -len(topics[label]))),

@@ -10,7 +10,7 @@ import numpy as np
 from .._core.extras import import_extra
 from .._core.files import FilePath
 from .._core.readable import excerpt, printable
-from .describing.summary import LEAST_FOR_THEMES, Cluster, Summary
+from .describing.summary import LEAST_FOR_THEMES, NO_CLEAR_TOPICS, Cluster, Summary
 
 _LINE_WIDTH = 100
 _CELL_WIDTH = 200
@@ -41,6 +41,9 @@ class ClusterDescription(Summary):
         pandas input, and otherwise the positions again. With dates, it has its ``shares`` of the
         documents in each of `periods`, and its ``growth``: its share of the latest third of the
         documents over its share of the others. Its ``clusters`` are the labels of its subtopics.
+        Its ``stability`` is the mean confidence of its documents, if a :class:`TopicClusterer` gave
+        the labels. With a `unit`, its ``size`` counts the documents that mention it, and its
+        ``documents`` are the passages that do.
     subtopics : tuple of named tuples
         The nodes below the topics, each followed by those below it. They have the same fields but
         no ``words`` or trends, and the label of their ``parent``. Their keywords tell them from
@@ -52,6 +55,13 @@ class ClusterDescription(Summary):
         The documents that fit no topic: those labelled -1, and those that have no known word.
     unknown_positions, unknown_keys : tuple
         The documents that have no known word. They count towards no cluster.
+    n_documents, n_passages : int
+        How many were described. Without a `unit`, `n_passages` is None.
+    is_clear : bool
+        False if the words go together hardly more often than by chance, so that there are no clear
+        topics. For a :class:`TopicModel`, that is said of its training text.
+    unsure_share : float or None
+        The share of the documents in a topic, or of their passages, whose confidence is below 0.6.
     periods : tuple of date or datetime
         With dates, where each hour, day, week, month, quarter or year starts.
     growing : tuple
@@ -65,7 +75,8 @@ class ClusterDescription(Summary):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         themes = tuple(Cluster(**theme._asdict()) for theme in state.get("themes", ()))
-        vars(self).update(state, themes=themes)
+        n_documents = sum(one.size for one in state["clusters"]) + len(state["unknown_positions"])
+        vars(self).update({"n_documents": n_documents} | state, themes=themes)
 
     def write_html(self, path: FilePath, title: str = "Topics") -> None:
         """Write a report: one web page with the themes, topics, a map, trends and a search box.
@@ -96,9 +107,10 @@ class ClusterDescription(Summary):
         )
 
     def __repr__(self) -> str:
-        blocks = []
+        blocks = [] if self.is_clear else [NO_CLEAR_TOPICS]
         for cluster in self.clusters:
             lines = [f"Cluster {printable(cluster.label)}: {_count(cluster.size)}"]
+            lines[0] += f", {cluster.steadiness}" * bool(cluster.steadiness)
             if cluster.size:
                 lines += [f"  name: {printable(cluster.name)}"] * bool(cluster.name)
                 lines.append(f"  words: {word_list(cluster)}")
@@ -123,7 +135,8 @@ class ClusterDescription(Summary):
             rows.append(_html_row("td", [*([cell] for cell in cells), examples, *below]))
         notes = "".join(f"<p>{'<br>'.join(map(escape, lines))}</p>" for lines in self._notes())
         # Without these classes, MathJax typesets whatever stands between two dollar signs.
-        content = f"<table>{''.join(rows)}</table>{notes}"
+        warning = "" if self.is_clear else f"<p><b>{NO_CLEAR_TOPICS}</b></p>"
+        content = f"{warning}<table>{''.join(rows)}</table>{notes}"
         return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
     def _subtopics(self, cluster: Cluster) -> list[str]:

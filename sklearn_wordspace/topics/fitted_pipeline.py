@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from ..documents.embedded_corpus import EmbeddedCorpus
 from ..embedders.base import BaseEmbedder
 from ..text.corpus import Corpus
+from ..text.passages import Passages
 from ..text.tokenizing.containers import is_missing
 from ..text.tokenizing.rules import TextRules
 from ..text.vectorizer import CooccurrenceVectorizer
@@ -40,6 +41,9 @@ class Clustered(NamedTuple):
     #: If that is a TopicClusterer, its tree and each document's cell in it.
     tree: TopicTree | None = None
     cells: Any = None
+    #: With a unit, all the above is about these, and they were cut from the `whole` documents.
+    passages: Passages | None = None
+    whole: Any = None
 
 
 def flat_steps(pipeline: Any) -> list[Any]:

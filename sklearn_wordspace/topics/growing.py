@@ -12,6 +12,7 @@ from .finding.blocks import Blocks, Sample, directions
 from .finding.cells import Cells, group
 from .finding.kmeans import Groups, Rows
 from .finding.known import follow_labels
+from .finding.named import Hints, follow_names
 from .finding.subtopics import divide
 from .finding.topics import find_topics
 from .tree import NO_TOPIC, TopicTree
@@ -24,12 +25,20 @@ def grow_tree(
     seed: int,
     least: float | None,
     n_jobs: int | None,
+    hints: Hints | None = None,
 ) -> tuple[TopicTree, np.ndarray]:
-    """Return a tree in which the `known` labels are topics, and each row's cell in it."""
-    numbers = np.unique(known[known >= 0])
+    """Return a tree in which the `known` labels are topics, and each row's cell in it.
+
+    The names that gave the `hints` are the topics 0, 1, 2 and so on.
+    """
+    numbers = np.union1d(known[known >= 0], np.arange(len(hints.vectors) if hints else 0))
     labels = np.where(known >= 0, numbers.searchsorted(known), -1)
     sample = _sample(blocks, labels, n_topics, seed)
-    if not len(numbers):
+    if hints:
+        n_new = n_topics and n_topics - len(numbers)
+        cells = follow_names(sample, hints, len(numbers), n_new, n_jobs)
+        classes = np.where(cells.top < len(numbers), cells.top, -1)
+    elif not len(numbers):
         cells = Cells.of(find_topics(sample, n_topics, n_jobs))
         classes = np.full(len(cells.above), -1)
     elif n_topics and n_topics > len(numbers) and (sample.labels >= 0).all():
@@ -67,10 +76,7 @@ def regrow_tree(
 ) -> tuple[TopicTree, np.ndarray]:
     """Return `tree` with new centres and any new topics, given the `known` cells of some rows."""
     old, sample = tree.cells, _sample(blocks, known, n_topics, seed)
-    tops = np.r_[np.arange(len(old.above)), -1]
-    tops[old.top] = np.arange(len(old.top))
-    for cell in np.flatnonzero(old.above >= 0):
-        tops[cell] = tops[old.above[cell]]
+    tops = np.where(old.tops >= 0, old.top.searchsorted(old.tops), -1)
     # The number of the first fit says nothing once topics were merged or split.
     is_raised = n_topics is not None and n_topics > max(len(old.top), len(tree.topics))
     n_new = (n_topics or 0) - len(tree.topics) if is_raised else None
@@ -93,7 +99,7 @@ def regrow_tree(
         blocks.gather(partial(place_rows, labels=None, cells=cells, least=least))
     )
     places = np.where(known >= 0, known, places).astype(np.int32)
-    return _numbered(tree, cells, places, {}, {}), places
+    return _numbered(replace(tree, rivals=[]), cells, places, {}, {}), places
 
 
 def place_rows(

@@ -10,6 +10,7 @@ import numpy as np
 from ..text.tokenizing.containers import read_chunks
 from ..text.tokenizing.rules import rules_for
 from ..text.tokenizing.tokenizer import cut, drop_stop_words
+from .describing.clarity import has_topics
 from .describing.keywords import KeywordFinder
 from .describing.naming import Wording, name_clusters
 from .finding.cells import group
@@ -40,6 +41,12 @@ class Names:
             smallest = group(np.where(self.known, self._cells, -1) + 1, 1)[1:]
         self._rules = rules = clustered.rules or rules_for(())
         self._finder = KeywordFinder(embedded, clustered.features, self.documents, rules, smallest)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the documents have topics at all."""
+        terms = self._finder.terms
+        return has_topics(terms.stream.take(terms.originality > 0.5), len(terms.words) - 1)
 
     def of_clusters(self, n_keywords: int) -> Named:
         """Return those of the `groups`. Names that the model has are kept."""

@@ -42,8 +42,9 @@ def draw_sample(
     features: np.ndarray,
     documents: Sequence[Any] | None,
     keys: Sequence[Any],
+    owners: np.ndarray,
 ) -> DocumentSample:
-    """Sample the documents, given the rows of each cluster."""
+    """Sample the documents, given the rows of each cluster. `keys` are those of their `owners`."""
     places = np.full(len(features), -1)
     for place, own in enumerate(members):
         places[own] = place
@@ -53,7 +54,7 @@ def draw_sample(
     rows = np.r_[known[: MOST_DOCUMENTS - len(unknown)], unknown].tolist()
     return DocumentSample(
         places[rows],
-        tuple(keys[row] for row in rows if documents),
+        tuple(keys[row] for row in owners[rows].tolist() if documents),
         tuple(text_of(documents[row])[: MOST_CHARACTERS + 1] for row in rows if documents),
         features[known[:MOST_ON_MAP]].astype(np.float32),
     )

@@ -37,6 +37,10 @@ class TopicTree:
     given_names: dict[int, str] = field(default_factory=dict)
     #: The known label that opened a node. It still means that node after a new name was given.
     classes: dict[int, str] = field(default_factory=dict)
+    #: The centres that other fits gave to the top cells.
+    rivals: list[np.ndarray] = field(default_factory=list)
+    #: Whether the training text had topics at all; None if that was not asked.
+    is_clear: bool | None = None
 
     def as_data(self) -> dict[str, Any]:
         """Return the tree as plain data, for saving."""
@@ -122,16 +126,21 @@ class TopicTree:
         paths = (self.paths.get(node, (NO_TOPIC,)) for node in [*self.node_of.tolist(), NO_TOPIC])
         return np.array([path[: min(level + 1, MOST_LEVELS)][-1] for path in paths])
 
-    def _whole_cells(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the highest cells that lie wholly in one topic, by topic, and their starts."""
+    @cached_property
+    def topic_of_cells(self) -> np.ndarray:
+        """Each cell's topic, or -1; NaN for one whose parts lie in several."""
         above, topic_of = self.cells.above, self.at_level(0)[:-1]
         low = np.where(np.isin(np.arange(len(above)), above), np.inf, topic_of)
         high = np.where(np.isinf(low), -np.inf, low)
         for cell in np.flatnonzero(above >= 0)[::-1]:
             low[above[cell]] = min(low[above[cell]], low[cell])
             high[above[cell]] = max(high[above[cell]], high[cell])
-        whole = np.r_[low == high, False]
-        cells = np.flatnonzero(whole[:-1] & ~whole[above] & (low >= 0))
+        return np.where(low == high, low, np.nan)
+
+    def _whole_cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the highest cells that lie wholly in one topic, by topic, and their starts."""
+        low = self.topic_of_cells
+        cells = np.flatnonzero((low >= 0) & np.isnan(np.r_[low, np.nan][self.cells.above]))
         cells = cells[np.argsort(low[cells], kind="stable")]
         return cells, np.searchsorted(low[cells], self.topics)
 

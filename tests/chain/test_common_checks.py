@@ -87,8 +87,6 @@ class Document(BatchAdapter, DocumentVectorizer):
 
 
 class Topics(Adapter, TopicModel):
-    transform = fit_transform = property()
-
     def documents(self, X, reset):
         """Words for fine and for coarse ranges of each column, so that near rows share some."""
         rows = validate_data(self, X, reset=reset, dtype=np.float64)

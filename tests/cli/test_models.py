@@ -2,8 +2,10 @@ import csv
 import io
 import os
 import pickle
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pytest
 import skops.io
 from sklearn.cluster import KMeans
@@ -88,3 +90,37 @@ def test_a_bad_list_of_stop_words_is_refused(fail, listed, cause):
     Path("in.txt").write_text("cats\ndogs")
     Path("stop.txt").write_bytes(listed)
     assert cause in fail("cluster in.txt --stop-words stop.txt")
+
+
+def test_own_topics_and_a_unit_reach_the_table_and_the_saved_model(run):
+    texts = topical_documents(600)[0]
+    Path("in.csv").write_text("text\n" + "\n".join(f"{a}! {a}! {b}" for a, b in pairwise(texts)))
+    Path("mine.csv").write_text("Name;Keywords\nTwo;t2w1, t2w4\n\nt0w3;\n=One;t1w2\n")
+    run("cluster in.csv --text-column text --topics mine.csv -k 3 --unit sentence --save m.skops")
+    rows = list(csv.DictReader(io.StringIO(run("predict m.skops in.csv", note="text"))))
+    assert [(row["topic_name"], row["other_topics"]) for row in rows[:3]] == [
+        ("t0w3", "2: =One"),
+        ("'=One", "0: Two"),
+        ("Two", "1: t0w3"),
+    ]
+    assert all(0.9 < float(row["confidence"]) <= 1 for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("listed", "cause"),
+    [
+        ("name\nBags\nbags\n", "row 3, 'bags' is listed twice"),
+        ("name,keywords\n,lost\n", "row 2, no name"),
+        ("Bags\nDelays\n", "name"),
+    ],
+)
+def test_a_bad_list_of_topics_is_refused(fail, listed, cause):
+    Path("in.txt").write_text("cats\ndogs")
+    Path("mine.csv").write_text(listed)
+    assert cause in fail("cluster in.txt --topics mine.csv")
+
+
+def test_the_command_warns_of_random_words(run):
+    lines = np.random.default_rng(0).integers(300, size=(500, 10))
+    Path("in.txt").write_text("\n".join(" ".join(f"w{n}" for n in line) for line in lines))
+    run("cluster in.txt", note="no clear topics")

@@ -53,6 +53,7 @@ def test_sparks_timestamps_and_unused_columns_keep_their_bytes(run, topics):
     assert [(one["name"], one["type"]) for one in fields[2:]] == [
         ("subtopic", "long"),
         ("subtopic_name", "string"),
+        ("confidence", "double"),
     ]
 
 

@@ -165,7 +165,13 @@ def test_the_text_column_is_found_and_taken_names_are_left_alone(run):
     run("cluster in.csv.gz --encoding cp1252 -o out.csv.gz", "from the column 'body'")
     found = parse(gzip.decompress(Path("out.csv.gz").read_bytes()).decode("cp1252"))
     assert [row[:3] for row in found] == rows
-    assert found[0][3:] == ["topic_2", "topic_name_2", "subtopic_2", "subtopic_name_2"]
+    assert found[0][3:] == [
+        "topic_2",
+        "topic_name_2",
+        "subtopic_2",
+        "subtopic_name_2",
+        "confidence_2",
+    ]
 
 
 def test_json_lines_keep_their_text(run, topics):

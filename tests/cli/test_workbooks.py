@@ -64,8 +64,8 @@ def test_a_workbook_keeps_all_its_other_parts(run, topics):
     assert [row[:5] for row in after.values] == [row[:5] for row in before.values]
     assert [cell.value for cell in after["F"][2:]] == ["topic", *topics]
     assert after["G4"].data_type == "s" and after["Z4"].font.bold
-    assert after.auto_filter.ref == "A3:I63"
-    assert [(one.min, one.max) for one in after.column_dimensions.values()] == [(5, 5), (10, 11)]
+    assert after.auto_filter.ref == "A3:J63"
+    assert [(one.min, one.max) for one in after.column_dimensions.values()] == [(5, 5), (11, 11)]
     with zipfile.ZipFile("in.xlsx") as old, zipfile.ZipFile("out.xlsx") as new:
         changed = [name for name in old.namelist() if old.read(name) != new.read(name)]
     assert sorted(changed) == ["xl/workbook.xml", "xl/worksheets/sheet2.xml"]
@@ -79,8 +79,15 @@ def test_an_excel_table_takes_in_the_new_columns(run):
     book.save("in.xlsx")
     run("cluster in.xlsx --text-column body -o out.xlsx")
     table = openpyxl.load_workbook("out.xlsx").active.tables["Tickets"]
-    assert table.ref == table.autoFilter.ref == "A1:G61"
-    assert table.column_names == [*HEADER, "topic", "topic_name", "subtopic", "subtopic_name"]
+    assert table.ref == table.autoFilter.ref == "A1:H61"
+    assert table.column_names == [
+        *HEADER,
+        "topic",
+        "topic_name",
+        "subtopic",
+        "subtopic_name",
+        "confidence",
+    ]
 
 
 def test_topics_stand_right_of_merged_cells_and_inside_the_filter(run, topics):
@@ -94,8 +101,8 @@ def test_topics_stand_right_of_merged_cells_and_inside_the_filter(run, topics):
     run(CLUSTER)
     assert column("F") == ["topic", *topics]
     found = parts("out.xlsx")
-    assert re.findall(r' ref="(\S+?)"', found[SHEET])[1:4] == ["A1:I61", "A2:I61", "B2:B61"]
-    assert sorted(re.findall(r"!(\S+?)<", found["xl/workbook.xml"])) == ["$A$1:$C$9", "$A$1:$I$61"]
+    assert re.findall(r' ref="(\S+?)"', found[SHEET])[1:4] == ["A1:J61", "A2:J61", "B2:B61"]
+    assert sorted(re.findall(r"!(\S+?)<", found["xl/workbook.xml"])) == ["$A$1:$C$9", "$A$1:$J$61"]
 
 
 @pytest.mark.parametrize(
@@ -116,7 +123,7 @@ def test_other_programs_xml_is_extended(run, topics, change):
     save_parts("in.xlsx", {part: change(xml) for part, xml in parts("in.xlsx").items()})
     run(CLUSTER)
     xml = parts("out.xlsx")[SHEET]
-    assert re.findall(r'<c r="(\w+)"', xml) == [f"{a}{n}" for n in range(1, 62) for a in "ABCDEFG"]
+    assert re.findall(r'<c r="(\w+)"', xml) == [f"{a}{n}" for n in range(1, 62) for a in "ABCDEFGH"]
     assert list(map(int, re.findall(r'r="D\d+"><v>([^<]+)', xml))) == topics
 
 
@@ -137,7 +144,7 @@ def test_a_query_table_gains_unbound_fields_and_its_totals_get_no_topic(run, top
     table = openpyxl.load_workbook("out.xlsx").active.tables["Tickets"]
     assert [(one.id, one.queryTableFieldId) for one in table.tableColumns[3:5]] == [(4, 6), (5, 7)]
     found = parts("out.xlsx")["xl/query.xml"]
-    assert 'nextId="10" unboundColumnsRight="4"><queryTableFields count="7">' in found
+    assert 'nextId="11" unboundColumnsRight="5"><queryTableFields count="8">' in found
     assert '<queryTableField id="7" dataBound="0" tableColumnId="5"/>' in found
 
 

@@ -72,6 +72,7 @@ def test_the_figures_at_a_glance(show, description):
         "452",
         "9",
         "2 0.4%",
+        "0% could be in another topic",
         "0% of the words",
     ]
     assert page.locator("#map .point").count() == 450

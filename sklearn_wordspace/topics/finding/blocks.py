@@ -26,6 +26,8 @@ class Sample(NamedTuple):
     weights: np.ndarray
     #: Which have so many copies that they could be a topic by themselves.
     repeated: np.ndarray
+    #: Where each stands in the input.
+    places: np.ndarray
 
 
 class Blocks(Pieces):
@@ -45,11 +47,13 @@ class Blocks(Pieces):
     def sample(self, labels: np.ndarray, size: int, seed: int) -> Sample:
         """Return up to `size` labelled rows and as many others, however the blocks are cut."""
         keys = np.concatenate(self.gather(partial(_keys, seed=seed), labels))
-        places, *counts = _choose(keys, labels, size)
+        places, weights, repeated = _choose(keys, labels, size)
         wanted = np.zeros(len(self), bool)
         wanted[places] = True
         rows = np.concatenate(self.gather(partial(_take), wanted))
-        return Sample(rows[np.argsort(np.argsort(places))], labels[places], *counts)
+        return Sample(
+            rows[np.argsort(np.argsort(places))], labels[places], weights, repeated, places
+        )
 
 
 def directions(block: Any) -> tuple[np.ndarray, np.ndarray]:

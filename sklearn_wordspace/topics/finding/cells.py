@@ -39,6 +39,14 @@ class Cells(NamedTuple):
         """The cells that have none above them."""
         return np.flatnonzero(self.above < 0)
 
+    @property
+    def tops(self) -> np.ndarray:
+        """Each cell's top cell, and at the end a -1 for cell -1."""
+        tops = np.r_[: len(self.above), -1]
+        for cell in np.flatnonzero(self.above >= 0):
+            tops[cell] = tops[self.above[cell]]
+        return tops
+
     def scores(self, units: np.ndarray, cells: np.ndarray) -> np.ndarray:
         """Return rows × `cells`."""
         return units @ (self.centres[cells] * self.scales[cells, None]).T + self.biases[cells]

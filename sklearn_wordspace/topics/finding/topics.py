@@ -25,7 +25,7 @@ def find_topics(sample: Sample, n_topics: int | None, n_jobs: int | None) -> np.
     return rows.fill(np.r_[own, centres], n_topics or 0)
 
 
-def _start(rows: Rows, leaves: Groups, n_topics: int) -> Groups:
+def start_topics(rows: Rows, leaves: Groups, n_topics: int) -> Groups:
     """Settle too many topics, and merge them. That evens out where the leaves happened to fall."""
     sample = rows.first(max(tuning.START_ROWS, tuning.ROWS_PER_TOPIC * n_topics))
     groups = leaves.joined(leaves.tree().cut(int(tuning.SURPLUS * n_topics) + 1))
@@ -38,7 +38,7 @@ def _finish(rows: Rows, groups: Groups, n_topics: int) -> np.ndarray:
 
 
 def _centres(rows: Rows, leaves: Groups, n_topics: int) -> np.ndarray:
-    return _finish(rows, _start(rows, leaves, n_topics), n_topics)
+    return _finish(rows, start_topics(rows, leaves, n_topics), n_topics)
 
 
 def _chosen_centres(rows: Rows, leaves: Groups) -> np.ndarray:
@@ -59,7 +59,7 @@ def _chosen_centres(rows: Rows, leaves: Groups) -> np.ndarray:
         ratio = len(groups.sizes) / (tuning.AIM * middle)
         return judge.score(groups.centres) - tuning.PULL * math.log(ratio) ** 2
 
-    best = max((_start(rows, leaves, n) for n in nearby), key=merit)
+    best = max((start_topics(rows, leaves, n) for n in nearby), key=merit)
     return _finish(rows, best, len(best.sizes))
 
 

@@ -113,5 +113,34 @@ UNLIKELY = 0.01
 #: Possible topics must raise the score by this times their share of all topics.
 OPENING_COST = 0.12
 
+#: Topics with names take so many soft steps on so many rows. After each, a topic's direction gains
+#: `NAME_WEIGHT` times the one that it started with.
+NAMED_STEPS = 10
+NAMED_ROWS = 10_000
+NAME_WEIGHT = 0.65
+#: That start is the name, less this share of the mean name, plus `MENTION_WEIGHT` times the
+#: direction of the rows that mention it.
+NAME_CENTRING = 0.8
+MENTION_WEIGHT = 2
+#: A row whose tf-idf cosine with a name is `FULL_MENTION` gains so much in log odds for that topic.
+MENTION_ODDS = 2.3
+FULL_MENTION = 0.07
+#: A topic's log odds are so many times the log of its size, and so many times that of its mentions
+#: times the share of the rows that mention any name.
+NAMED_SIZE_WEIGHT = 0.5
+MENTION_PRIOR = 1.3
+#: A direction is divided by the root of 1 + this times its relative variance inside the topics.
+WHITENING = 0.5
+#: Further topics start from a plain fit with at least so many topics for each name. A name claims
+#: those whose cosine with it is this share of the highest.
+PLAIN_PER_NAME = 2
+CLAIM = 0.5
+
+#: Confidence is a softmax of this times the scores. It is averaged with that of so many other fits,
+#: each of so many rows.
+CONFIDENCE_SHARPNESS = 20
+N_RIVALS = 2
+RIVAL_ROWS = 2500
+
 #: Before topics are joined into themes, each leans twice towards others, by exp(this · cosine).
 THEME_SHARPNESS = 5

@@ -1,43 +1,47 @@
 """A topic model that can be corrected, saved and fitted again."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import compress
 from typing import Any, Self
-from zlib import crc32
 
 import numpy as np
-from sklearn.base import ClusterMixin, clone
+from sklearn.base import ClusterMixin, TransformerMixin, clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..._core.checks import check_flag, check_running, refuse
+from ..._core.checks import check_flag, check_integer, check_running, refuse
 from ..._core.estimator import Estimator
 from ..._core.files import FilePath
+from ..._core.random import draw_seed
 from ..._core.readable import listing
-from ..._core.threads import serial_blas
+from ...text.passages import cut_passages
 from ...text.tokenizing.containers import column_names, iterate_documents, join_columns, row_keys
-from ...vectors.neighbours import unit_rows
+from ...text.tokenizing.rules import TextRules, rules_for
+from ...text.vectorizer import CooccurrenceVectorizer
 from ..clusterer import TopicClusterer
+from ..confidence import with_rivals
 from ..description import ClusterDescription
-from ..fitted_pipeline import fit_features, flat_steps, read_clusters, run_steps
+from ..fitted_pipeline import Clustered, fit_features, flat_steps, read_clusters, run_steps
 from ..names import Names
 from ..pipeline import topic_pipeline
-from ..sample import text_of
 from ..tree import NO_TOPIC, TopicTree
 from .assignment import Assignment
+from .explaining import Explanation, explain_cell
 from .files import KIND, read_model, write_model
-from .known_labels import number_labels, with_labels
+from .known_labels import number_labels, number_names, with_labels
+from .own_topics import check_topics, make_hints
+from .shares import Mentions
 from .topic_list import apply_list, write_list
+from .warm_start import bridge, checksums, earlier_cells, labels_from_names
 
-#: A warm start goes by the documents that it has seen before, if they are this share of all.
-#: Otherwise the half of the documents that fit the old topics best stand in for them.
-LEAST_SEEN = 0.2
-_BRIDGE_DOCUMENTS = 5000
+#: With a unit, boilerplate is learned from about so many whole documents.
+_WHOLE_DOCUMENTS = 20_000
 
 
-class TopicModel(ClusterMixin, Estimator):
+class TopicModel(ClusterMixin, TransformerMixin, Estimator):
     """Find a tree of named topics in documents, and keep the corrections that are made to it.
 
     Documents are strings, or a data frame whose columns are joined. Level 0 of the tree is the
@@ -46,7 +50,13 @@ class TopicModel(ClusterMixin, Estimator):
     Parameters
     ----------
     n_clusters : int or "auto", default="auto"
-        The number of topics, those of `known_labels` included.
+        The number of topics, those of `topics` and `known_labels` included.
+    topics : list of str, or a mapping from names to strings of keywords, default=None
+        Your own topics, which get the numbers 0, 1, 2 and so on. If `n_clusters` is their number,
+        every document gets one of them. Otherwise what fits none opens topics of its own.
+    unit : "document", "sentence" or int, default="document"
+        What topics are learned from: whole documents, their sentences, or passages of so many
+        words. The last two suit documents that speak of several things.
     stop_words : collection of str, default=None
         Words or phrases to leave out of topics and names, such as your company's name. Function
         words need not be listed.
@@ -75,6 +85,8 @@ class TopicModel(ClusterMixin, Estimator):
         The numbers of the topics, in order.
     n_levels_ : int
         The depth of the tree, from 1 to 4.
+    is_clear_ : bool
+        False if the training text has no clear topics, as words drawn at random have none.
     pipeline_ : Pipeline
         The fitted pipeline. Its ``predict`` follows the corrections too.
     text_columns_ : list of str
@@ -91,10 +103,18 @@ class TopicModel(ClusterMixin, Estimator):
     ('Pets', 'Other')
     """
 
+    #: What the last fit had: its unit, its names, and with a unit its boilerplate and `Mentions`.
+    _unit: str | int = "document"
+    _named: Sequence[str] = ()
+    _boilerplate: np.ndarray | None = None
+    _mentions: list[np.ndarray] | None = None
+
     def __init__(
         self,
         n_clusters: int | str = "auto",
         *,
+        topics: Collection[str] | Mapping[str, str] | None = None,
+        unit: str | int = "document",
         stop_words: Collection[str] | None = None,
         pipeline: Pipeline | None = None,
         warm_start: bool = False,
@@ -103,6 +123,8 @@ class TopicModel(ClusterMixin, Estimator):
         verbose: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
+        self.topics = topics
+        self.unit = unit
         self.stop_words = stop_words
         self.pipeline = pipeline
         self.warm_start = warm_start
@@ -126,56 +148,89 @@ class TopicModel(ClusterMixin, Estimator):
     def fit_assign(self, X: Any, y: Any = None, known_labels: Any = None) -> Assignment:
         """Fit, and return the training documents with their topics, without reading them again."""
         pipeline, documents = self._new_pipeline(), list(iterate_documents(join_columns(X)))
-        earlier = self._tree if self.warm_start and hasattr(self, "pipeline_") else None
-        known, classes = np.full(len(documents), NO_TOPIC), dict[int, str]()
-        if known_labels is not None:
-            known, classes = number_labels(known_labels, len(documents), earlier)
-        clustered, clusterer = fit_features(pipeline, documents), flat_steps(pipeline)[-1]
-        n_known = np.count_nonzero(clustered.features.any(axis=1) | (known >= 0))
-        if not n_known:
+        topics, earlier = check_topics(self.topics), self._tree if self._goes_on else None
+        if len(topics) > len(documents):
             raise ValueError(
-                "There is no topic to find: there is only one document, or all have the same words."
+                f"topics has {len(topics):,} names, but there are only {len(documents):,} "
+                "document(s). Give more text, or fewer names."
             )
-        if type(clusterer.n_clusters) is int and n_known < clusterer.n_clusters:
-            raise ValueError(
-                f"Only {n_known:,} document(s) have a known word, too few for "
-                f"{clusterer.n_clusters:,} topics. Ask for fewer, or check that this is the text."
-            )
-        hashes = np.array(
-            [crc32(text_of(one).encode(errors="replace")) for one in documents], np.uint32
-        )
-        if earlier is None:
-            clusterer.fit(clustered.features, known_labels=known)
-        else:
-            cells = self._earlier_cells(documents, hashes)
-            bridge = self._bridge(documents, clustered.features)
-            clusterer.refit(clustered.features, *with_labels(earlier, cells, known), bridge)
-        tree = clusterer.tree_.with_classes(classes)
+        new = number_names(topics, earlier, self._named if earlier else ())
+        known, classes = number_labels(known_labels, len(documents), earlier, new)
+        passages, texts, boilerplate = None, documents, None
+        if self.unit != "document":
+            rules = _rules_of_whole(pipeline, documents)
+            passages, boilerplate = cut_passages(documents, self.unit, rules), rules["boilerplate"]
+            texts, known = passages.texts, known[passages.owners]
+        clustered, clusterer = fit_features(pipeline, texts), flat_steps(pipeline)[-1]
+        clustered = clustered._replace(passages=passages, whole=documents)
+        _check_enough(clustered.features.any(axis=1) | (known >= 0), clusterer.n_clusters)
+        self._fit_tree(pipeline, clustered, known, new)
+
         clustered = clustered._replace(
-            labels=clusterer.labels_, clusterer=clusterer, tree=tree, cells=clusterer.cells_
+            labels=clusterer.labels_,
+            clusterer=clusterer,
+            tree=clusterer.tree_.with_classes(classes),
+            cells=clusterer.cells_,
+            rules=_rules(pipeline, boilerplate),
         )
         names = Names(clustered, is_fit=True)
-        clusterer.tree_ = names.named_tree()
-        self.pipeline_, self._hashes = pipeline, hashes
-        self.text_columns_ = list(map(str, column_names(X)))
+        clusterer.tree_ = replace(names.named_tree(), is_clear=names.is_clear)
         clustered = clustered._replace(tree=clusterer.tree_, clusterer=copy(clusterer))
-        return Assignment(clustered, row_keys(X), names)
+        assignment = Assignment(clustered, row_keys(X), names)
+        self._named = sorted({*topics, *(self._named if earlier else ())})
+        self.pipeline_, self._hashes, self._boilerplate = pipeline, checksums(texts), boilerplate
+        self._unit, self._mentions = self.unit, list(assignment.mentions) if passages else None
+        self.text_columns_ = list(map(str, column_names(X)))
+        return assignment
 
     def assign(self, X: Any) -> Assignment:
         """Read the documents `X` once, for their topics, their novelty and their description."""
         check_is_fitted(self, "pipeline_")
+        if self._unit != "document":
+            return self._passages(X, self._unit)
         return Assignment(read_clusters(self.pipeline_, self._texts(X)), row_keys(X))
 
     def predict(self, X: Any, level: int = 0) -> np.ndarray:
-        """Return each document's topic, or -1.
+        """Return each document's topic, or -1. With a `unit`, it is that of most of its text.
 
         With a `level` above 0, it is the subtopic on that level, or the last one above it.
         """
         check_is_fitted(self, "pipeline_")
         *steps, clusterer = flat_steps(self.pipeline_)
-        if not isinstance(clusterer, TopicClusterer):
-            return self.assign(X).labels()
+        if self._unit != "document" or not isinstance(clusterer, TopicClusterer):
+            return self.assign(X).labels(level)
         return clusterer.predict(run_steps(steps, self._texts(X))[1], level)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return each document's share of each of `topics_`, from its sentences or passages.
+
+        A row sums to 1, or to less where some of them have no topic.
+        """
+        tree, unit = self._tree, "sentence" if self._unit == "document" else self._unit
+        return self._passages(X, unit).mentions.shares(tree).toarray()
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each column of `transform`, which ends in its topic's number."""
+        return np.array([f"{type(self).__name__.lower()}{n}" for n in self.topics_], object)
+
+    def confidence(self, X: Any) -> np.ndarray:
+        """Return how sure each document's topic is, from 0 to 1; 0 for a document without one.
+
+        It is about the chance that a fit with another seed would keep the document in that topic.
+        """
+        return self.assign(X).confidence()
+
+    def explain(self, text: str) -> Explanation:
+        """Return a document's ``topic``, its ``runner_up``, and the ``words`` that decided.
+
+        Each word comes with its share in the lead, the largest first. The shares sum to 1, and are
+        negative for words that speak for the runner-up. With a `unit`, they are the words of the
+        passage that gave the document its topic.
+        """
+        if not isinstance(text, str):
+            raise TypeError(f"explain takes one document as a string; got {text!r:.60}.")
+        tree, (text, cell) = self._tree, self.assign([text]).deciding_passage(0)
+        return explain_cell(flat_steps(self.pipeline_)[:-1], tree, text, cell)
 
     def novelty(self, X: Any) -> np.ndarray:
         """Return a score from 0 to 1 for each document, which is high where no topic fits."""
@@ -237,12 +292,20 @@ class TopicModel(ClusterMixin, Estimator):
 
     @property
     def labels_(self) -> np.ndarray:
-        return self._clusterer.labels_
+        clusterer = self._clusterer
+        if self._mentions is None:
+            return clusterer.labels_
+        mentions = Mentions(*self._mentions)
+        return self._tree.at_level(0)[mentions.cells[mentions.main(self._tree)]]
 
     @property
     def names_(self) -> dict[int, str]:
         clusterer = self._clusterer
         return clusterer.tree_.names if isinstance(clusterer, TopicClusterer) else {}
+
+    @property
+    def is_clear_(self) -> bool:
+        return getattr(getattr(self._clusterer, "tree_", None), "is_clear", None) is not False
 
     @property
     def parents_(self) -> dict[int, int]:
@@ -259,7 +322,12 @@ class TopicModel(ClusterMixin, Estimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
         return tags
+
+    @property
+    def _goes_on(self) -> bool:
+        return bool(self.warm_start) and hasattr(self, "pipeline_")
 
     @property
     def _clusterer(self) -> Any:
@@ -279,6 +347,7 @@ class TopicModel(ClusterMixin, Estimator):
         return self
 
     def _new_pipeline(self) -> Pipeline:
+        check_integer("unit", self.unit, 1, others=["document", "sentence"])
         check_flag("warm_start", self.warm_start)
         check_running(self.n_jobs, self.verbose)
         pipeline = topic_pipeline() if self.pipeline is None else self.pipeline
@@ -316,28 +385,35 @@ class TopicModel(ClusterMixin, Estimator):
             X if wanted == names else X.select(wanted) if hasattr(X, "select") else X[wanted]
         )
 
-    def _bridge(self, documents: list[Any], features: np.ndarray) -> np.ndarray:
-        """Return the linear map that best takes the last fit's document vectors to the new ones."""
-        rows = np.random.default_rng(0).permutation(len(documents))[:_BRIDGE_DOCUMENTS]
-        *steps, _ = flat_steps(self.pipeline_)
-        old = np.asarray(run_steps(steps, [documents[row] for row in rows.tolist()])[1])
-        old, new = unit_rows(old), unit_rows(features[rows])
-        with serial_blas():
-            return np.linalg.solve(old.T @ old + np.eye(old.shape[1]), old.T @ new)
+    def _passages(self, X: Any, unit: str | int) -> Assignment:
+        """Read later documents in passages."""
+        documents = list(iterate_documents(self._texts(X)))
+        rules = _rules(self.pipeline_, self._boilerplate)
+        passages = cut_passages(documents, unit, rules)
+        clustered = read_clusters(self.pipeline_, passages.texts)
+        clustered = clustered._replace(passages=passages, whole=documents, rules=rules)
+        return Assignment(clustered, row_keys(X))
 
-    def _earlier_cells(self, documents: list[Any], hashes: np.ndarray) -> np.ndarray:
-        """Return the cells that the last fit gave to these documents, and -1 for the new ones."""
-        seen, rows = np.unique(self._hashes, return_index=True)
-        cells = np.full(len(documents), -1)
-        # Its pipeline may have been fitted again by itself, on other documents.
-        if len(self._hashes) == len(self._clusterer.cells_):
-            is_seen = np.isin(hashes, seen)
-            cells[is_seen] = self._clusterer.cells_[rows[seen.searchsorted(hashes[is_seen])]]
-        if np.mean(cells >= 0) < LEAST_SEEN:
-            clustered = read_clusters(self.pipeline_, documents)
-            novelty = Assignment(clustered).novelty()
-            cells = np.where((cells < 0) & (novelty <= np.median(novelty)), clustered.cells, cells)
-        return cells
+    def _fit_tree(
+        self, pipeline: Pipeline, clustered: Clustered, known: np.ndarray, new: dict[str, int]
+    ) -> None:
+        """Fit the last step; `new` has the numbers of the names that are no topics yet."""
+        (*steps, clusterer), features = flat_steps(pipeline), clustered.features
+        topics = check_topics(self.topics)
+        hints = make_hints(topics, steps, clustered) if new else None
+        if not self._goes_on:
+            clusterer.fit_named(features, hints, known)
+            if not hints and (known == NO_TOPIC).all():
+                seed = draw_seed(clusterer.random_state)
+                clusterer.tree_ = with_rivals(clusterer.tree_, features, seed, clusterer.n_jobs)
+            return
+        if hints:
+            found = labels_from_names(clusterer, features, hints, [new.get(n, -1) for n in topics])
+            known = np.where(known >= 0, known, found)
+        texts = clustered.passages.texts if clustered.passages else clustered.whole
+        cells = earlier_cells(self.pipeline_, self._hashes, texts, checksums(texts))
+        tree, cells = with_labels(self._tree, cells, known, new.values())
+        clusterer.refit(features, tree, cells, bridge(self.pipeline_, texts, features))
 
     @classmethod
     def _around(cls, pipeline: Pipeline) -> "TopicModel":
@@ -354,6 +430,34 @@ class TopicModel(ClusterMixin, Estimator):
                 replace(model._tree, keywords=keywords, made_names=names, given_names=given)
             )
         return model
+
+
+def _check_enough(is_known: np.ndarray, n_clusters: Any) -> None:
+    if not (n_known := np.count_nonzero(is_known)):
+        raise ValueError(
+            "There is no topic to find: there is only one document, or all have the same words."
+        )
+    if type(n_clusters) is int and n_known < n_clusters:
+        raise ValueError(
+            f"Only {n_known:,} document(s) have a known word, too few for {n_clusters:,} topics. "
+            "Ask for fewer, or check that this is the text."
+        )
+
+
+def _rules(pipeline: Pipeline, boilerplate: np.ndarray | None) -> TextRules:
+    """Return how a fitted pipeline reads text, with any `boilerplate` of whole documents."""
+    readers = (step for step in flat_steps(pipeline) if hasattr(step, "text_rules_"))
+    rules: TextRules = getattr(next(readers, None), "text_rules_", rules_for(()))
+    return rules if boilerplate is None else rules | {"boilerplate": boilerplate}
+
+
+def _rules_of_whole(pipeline: Pipeline, documents: list[Any]) -> TextRules:
+    """Return the rules that a pipeline would learn from whole documents."""
+    if not isinstance(first := flat_steps(pipeline)[0], CooccurrenceVectorizer):
+        return rules_for(())
+    step = 1 + len(documents) // _WHOLE_DOCUMENTS
+    sample = list(compress(documents, checksums(documents) % step == 0)) or documents
+    return clone(first).set_params(min_count=1, min_df=1, verbose=False).fit(sample).text_rules_
 
 
 def _set_everywhere(pipeline: Pipeline, name: str, value: Any) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._core.readable import flowing
 from ..describing.layout import label_spot, lay_out
-from ..describing.summary import LEAST_FOR_THEMES, Cluster, Summary
+from ..describing.summary import LEAST_FOR_THEMES, NO_CLEAR_TOPICS, Cluster, Summary
 from ..sample import MOST_CHARACTERS, DocumentSample
 
 #: With the plotting library's 5 MB and the topics' own text, a page then stays under 10 MB.
@@ -63,8 +63,15 @@ class Contents:
         for one in sorted(description.subtopics, key=lambda one: -one.size):
             self.below.setdefault(one.parent, []).extend([one] * bool(one.size))
         self.growing = [by_label[label] for label in description.growing]
-        self.n_documents = sum(one.size for one in clusters) + len(description.unknown_positions)
+        self.n_documents = description.n_documents
+        #: What the list, the map and the search hold, and how many of them there are.
+        self.unit = "passage" if description.n_passages else "document"
+        self.n_rows = description.n_passages or self.n_documents
         self.n_left = self.n_documents - sum(topic.cluster.size for topic in real)
+        self.n_left = (
+            len(description.unassigned_positions) if description.n_passages else self.n_left
+        )
+        self.warning = "" if description.is_clear else NO_CLEAR_TOPICS
         self.largest = max((topic.cluster.size for topic in real), default=1)
 
         # Descriptions that were saved by 0.1.0 have no sample.
@@ -87,6 +94,7 @@ class Contents:
             "growing": [topic.place for topic in self.growing],
             "periods": list(map(str, description.periods)),
             "grey": _GREY,
+            "unit": self.unit,
             "places": places.tolist(),
             "keys": keys,
             "texts": texts,

@@ -107,7 +107,7 @@ function search() {
   $("#found").hidden = !matches?.length;
   $("#list").classList.toggle("filtered", typed.length > 0);
   $("#list-title").hidden = !nTopics;
-  $("#status").textContent = matches ? `${counted(nTopics, "topic")} and ${counted(matches.length, "document")}${$("#status").dataset.of}` : "";
+  $("#status").textContent = matches ? `${counted(nTopics, "topic")} and ${counted(matches.length, data.unit)}${$("#status").dataset.of}` : "";
   choose(matches ? null : chosen);
 }
 

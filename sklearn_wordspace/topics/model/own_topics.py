@@ -1,0 +1,82 @@
+"""From the names and keywords that a user gave, to hints for the clusterer."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from ..._core.checks import refuse
+from ..._core.readable import listing
+from ...documents.embedded_corpus import EmbeddedCorpus
+from ...documents.pooling import find_places
+from ...tables.table import name_key
+from ...text.tokenizing.rules import rules_for
+from ...text.tokenizing.spelling import spelling_of
+from ..describing.function_words import function_words, is_wordlike
+from ..finding.named import Hints
+from ..fitted_pipeline import Clustered, run_steps
+
+
+def check_topics(topics: Any) -> dict[str, str]:
+    """Return each name with the text that stands for it: itself and its keywords."""
+    if topics is None:
+        return {}
+    expected = "a list of names, or a mapping from each name to its keywords"
+    if isinstance(topics, str | Set) or not isinstance(topics, Iterable) or iter(topics) is topics:
+        raise refuse("topics", topics, expected, [None])
+    texts, keys = dict[str, str](), dict[str, str]()
+    for name, words in topics.items() if isinstance(topics, Mapping) else ((n, "") for n in topics):
+        words = words if isinstance(words, list | tuple) else ["" if words is None else words]
+        if not all(isinstance(text, str) for text in (name, *words)):
+            raise refuse("topics", topics, f"{expected}, all as strings", [None])
+        if not (name := " ".join(name.split())):
+            raise ValueError(
+                f"Topic {len(texts)} of topics has an empty name. Name it, or remove it."
+            )
+        if name_key(name) in keys:
+            twins = listing([keys[name_key(name)], name])
+            raise ValueError(f"topics has one name twice: {twins}. Join the two, or rename one.")
+        keys[name_key(name)], texts[name] = name, ", ".join([name.replace("_", " "), *words])
+    if not texts:
+        raise refuse("topics", topics, f"{expected}, with at least one name", [None])
+    return texts
+
+
+def make_hints(topics: dict[str, str], steps: list[Any], clustered: Clustered) -> Hints:
+    """Read the names as the fitted `steps` read documents, and warn of any that the text lacks."""
+    embedded, vectors, _ = run_steps(steps, list(topics.values()))
+    if embedded is None:
+        raise ValueError("topics needs a pipeline with an embedder, such as topic_pipeline().")
+    present = np.asarray(vectors).any(axis=1) & _are_present(embedded, clustered)
+    if not present.any():
+        raise ValueError(
+            f"The documents have no word of any name in topics, such as {listing([*topics], 3)}. "
+            "Write the names or their keywords in the language of the documents."
+        )
+    if lacking := [name for name, found in zip(topics, present, strict=True) if not found]:
+        warnings.warn(
+            f"The documents have no word of the topic(s) {listing(lacking)}, so those stay empty. "
+            "Add keywords that the documents use, in their language.",
+            stacklevel=4,
+        )
+    counts, weighting = clustered.embedded.term_counts, TfidfTransformer(sublinear_tf=True)
+    documents, names = (
+        weighting.fit_transform(counts),
+        weighting.transform(embedded.term_counts > 0),
+    )
+    mentions = documents @ (sparse.diags(present.astype(float)) @ names).T
+    return Hints(np.asarray(vectors) * present[:, None], mentions.astype(np.float32).tocsr())
+
+
+def _are_present(names: EmbeddedCorpus, clustered: Clustered) -> np.ndarray:
+    """Return which names have a known word that is no function word, or only function words."""
+    batch, tally = names.batches.local("topics"), clustered.embedded.batches.tally
+    speller = spelling_of(clustered.rules or rules_for(()))
+    common = function_words(tally.words, tally.counts, speller)
+    telling = np.array([is_wordlike(w) and w.lower() not in common for w in batch.words], bool)
+    known = find_places(batch, names.lexicon, 1).sure
+    counts = batch.stream.term_counts(len(batch.words))
+    return (counts @ (telling & known) > 0) | (counts @ (telling | ~known) == 0)
