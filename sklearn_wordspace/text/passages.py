@@ -18,6 +18,7 @@ from .tokenizing.tokenizer import cut
 #: A longer sentence is text without punctuation, and is cut into passages of `RUN_ON_WORDS`.
 LONGEST_SENTENCE = 500
 RUN_ON_WORDS = 30
+_LONGEST_SCRAP = 20
 
 _UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_BLOCKS)
 # Two characters of a script without spaces count as a word.
@@ -25,12 +26,12 @@ _WORDS = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+").finditer
 # ICU takes a full stop before a small letter for an abbreviation's, but always breaks after "!".
 _SLOPPY_END = re.compile(
     r"[.…;](?:(?<=;)|(?<=…)|(?<=\.\.\.)"
-    r"|(?<=[^\W\d]{3}.)(?<!www.)(?<!etc.)(?=\s*[^\W\d_A-Z]|[A-Z][a-z])(?!(?:com|org|net)\b)"
+    r"|(?=\S| [^A-Z])(?<=[^\W\d]{3}.)(?<!www.)(?<!etc.)(?=\s*[^\W\d_A-Z]|[A-Z][a-z])(?!(?:com|org|net)\b)"
     r"|(?<=\b[a-z]{2}.)(?<!vs.)(?<!eg.)(?<!ie.)(?<!mr.)(?<!dr.)(?<!st.)(?= [^\W\d_A-Z])"
     r"|(?<=\d.)(?= [a-z]))"
 )
 # Thai ends a sentence, or a clause, with a space.
-_THAI_END = re.compile(" (?<=[\u0e01-\u0e5b]{12} )(?=[\u0e01-\u0e5b]{12})")
+_THAI_END = re.compile("([\u0e01-\u0e5b]) (?<=[\u0e01-\u0e5b]{12} )(?=[\u0e01-\u0e5b]{12})")
 _WRAPPED_LINE = re.compile(r"\n(?<=[^\n]{50}\n)(?=[a-zß-ÿа-я])")
 _LINK = re.compile(r"(?:https?://|www\.)\S+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -72,24 +73,36 @@ def cut_passages(documents: Any, unit: str | int, rules: TextRules) -> Passages:
 
 
 def _sentences(documents: list[str]) -> Passages:
-    """ICU reads a copy of the text, of the same length, in which the punctuation is mended."""
-    text = "\u2029".join([*documents, ""])
-    mended = text if text.isascii() else _SURROGATE.sub(" ", text)
-    mended = _LINK.sub(lambda link: "X" * (len(link[0]) - 1) + link[0][-1], mended)
-    mended = _THAI_END.sub("\n", _SLOPPY_END.sub("!", _WRAPPED_LINE.sub(" ", mended)))
-    ends = np.array([end for _, end in SentenceBreaker(mended, "en@ss=standard").segments()])
+    text = "\r".join([*documents, ""])
+    ends = [end for _, end in SentenceBreaker(_mended(text), "en@ss=standard").segments()]
     limits = offsets_of([len(document) + 1 for document in documents])
     bounds = np.union1d(ends, limits)
     texts = [text[start:end].strip() for start, end in pairwise(bounds.tolist())]
+    # The number of a list's item, or a line of dashes, is no sentence.
+    kept = np.diff(bounds) > _LONGEST_SCRAP
+    kept[~kept] = [bool(_SAYS_SOMETHING(texts[at])) for at in np.flatnonzero(~kept).tolist()]
     found = Passages(texts, bounds.searchsorted(limits))
-    found = found.only(np.fromiter(map(_SAYS_SOMETHING, texts), bool, len(texts)))
-    if max(map(len, found.texts)) <= LONGEST_SENTENCE:
+    found = found if kept.all() else found.only(kept)
+    if np.diff(bounds).max() <= LONGEST_SENTENCE:
         return found
     pieces = [
-        [t] if len(t) <= LONGEST_SENTENCE else [*_pieces(t, RUN_ON_WORDS)] for t in found.texts
+        [one] if len(one) <= LONGEST_SENTENCE else list(_pieces(one, RUN_ON_WORDS))
+        for one in found.texts
     ]
     offsets = offsets_of(list(map(len, pieces)))[found.offsets]
     return Passages([piece for own in pieces for piece in own], offsets)
+
+
+def _mended(text: str) -> str:
+    """Return a text of the same length, with the punctuation that ICU expects."""
+    if "://" in text or "www." in text:
+        text = _LINK.sub(lambda link: "X" * (len(link[0]) - 1) + link[0][-1], text)
+    # A search for bytes is many times quicker than one for a range of characters.
+    if b"\xed" in (encoded := text.encode("utf-8", "surrogatepass")):
+        text = _SURROGATE.sub(" ", text)
+    if b"\xe0\xb8" in encoded:
+        text = _THAI_END.sub("\\1\n", text)
+    return _SLOPPY_END.sub("!", _WRAPPED_LINE.sub(" ", text))
 
 
 def _in_pieces(documents: Sequence[Any], n_words: int) -> Passages:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..text.tokenizing.containers import read_chunks
+from ..text.tokenizing.containers import iterate_documents
 from ..text.tokenizing.rules import rules_for
 from ..text.tokenizing.tokenizer import cut, drop_stop_words
 from .describing.clarity import has_topics
@@ -33,9 +33,7 @@ class Names:
         self.known = embedded.has_vector
         #: The rows of each cluster's documents that have a known word.
         self.groups = _groups(clustered.labels, self.known, clustered.clusterer)
-        self.documents = [
-            one for part in read_chunks(clustered.documents) for one in part.documents
-        ]
+        self.documents = list(iterate_documents(clustered.documents))
         smallest = list(self.groups.values())
         if tree and (is_fit or not tree.is_named):
             smallest = group(np.where(self.known, self._cells, -1) + 1, 1)[1:]

@@ -1,5 +1,6 @@
 """Carrying a fitted model's tree over to new documents and new word vectors."""
 
+from operator import methodcaller
 from typing import Any
 from zlib import crc32
 
@@ -22,7 +23,8 @@ _BRIDGE_DOCUMENTS = 5000
 
 def checksums(documents: list[Any]) -> np.ndarray:
     """Return 32 bits for each document, by which a later fit knows it again."""
-    return np.array([crc32(text_of(one).encode(errors="replace")) for one in documents], np.uint32)
+    encoded = map(methodcaller("encode", errors="replace"), map(text_of, documents))
+    return np.fromiter(map(crc32, encoded), np.uint32, len(documents))
 
 
 def earlier_cells(
