@@ -26,7 +26,8 @@ _WORDS = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+").finditer
 # ICU takes a full stop before a small letter for an abbreviation's, but always breaks after "!".
 _SLOPPY_END = re.compile(
     r"[.…;](?:(?<=;)|(?<=…)|(?<=\.\.\.)"
-    r"|(?=\S| [^A-Z])(?<=[^\W\d]{3}.)(?<!www.)(?<!etc.)(?=\s*[^\W\d_A-Z]|[A-Z][a-z])(?!(?:com|org|net)\b)"
+    r"|(?=\S| [^A-Z])(?<=[^\W\d]{3}.)(?<!www.)(?<!etc.)"
+    r"(?=\s*[^\W\d_A-Z]|[A-Z][a-z])(?!(?:com|org|net)\b)"
     r"|(?<=\b[a-z]{2}.)(?<!vs.)(?<!eg.)(?<!ie.)(?<!mr.)(?<!dr.)(?<!st.)(?= [^\W\d_A-Z])"
     r"|(?<=\d.)(?= [a-z]))"
 )
@@ -74,7 +75,8 @@ def cut_passages(documents: Any, unit: str | int, rules: TextRules) -> Passages:
 
 def _sentences(documents: list[str]) -> Passages:
     text = "\r".join([*documents, ""])
-    ends = [end for _, end in SentenceBreaker(_mended(text), "en@ss=standard").segments()]
+    # Its own positions count UTF-16 units.
+    ends = offsets_of(list(map(len, SentenceBreaker(_mended(text), "en@ss=standard"))))
     limits = offsets_of([len(document) + 1 for document in documents])
     bounds = np.union1d(ends, limits)
     texts = [text[start:end].strip() for start, end in pairwise(bounds.tolist())]
