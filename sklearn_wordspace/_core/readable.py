@@ -20,6 +20,21 @@ def listing(names: Sequence[str], most: int = 40) -> str:
     return ", ".join(f"'{excerpt(name, 60)}'" for name in names[:most]) + more
 
 
+def percent(share: float) -> str:
+    """Return a share with the digits that matter."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def with_lines(text: str, length: int) -> str:
+    """Return the first `length` characters of `text` for a page, with its line breaks."""
+    if text.isprintable():
+        return text[:length].strip() + "…" * (len(text) > length)
+    lines = (flowing(line, length) for line in text[:length].splitlines())
+    return "\n".join(filter(None, lines)) + "…" * (len(text) > length)
+
+
 def flowing(text: str, length: int) -> str:
     """Return the first `length` characters of `text` for a page, which has no use for controls."""
     line = " ".join(text[:length].split())

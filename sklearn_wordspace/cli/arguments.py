@@ -128,6 +128,7 @@ def _add_results(add: Callable[..., Any]) -> None:
     )
     _add_report(add)
     _add_column(add, "date", "the column of dates, for trends")
+    _add_column(add, "group", "the column of teams, products or the like, to compare them")
     add("--date-order", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
     add(
         "--date-format", metavar="FORMAT", help="for dates that are not understood, as in %%y%%m%%d"

@@ -15,7 +15,9 @@ EMBEDDERS = {"glove": GloVeEmbedder, "random-indexing": RandomIndexingEmbedder, 
 
 def source_of(args: Namespace, keep: bool = True) -> Source:
     """Return the input of a command."""
-    named = {role: getattr(args, f"{role}_column", None) for role in ("text", "date", "known")}
+    named = {
+        role: getattr(args, f"{role}_column", None) for role in ("text", "date", "group", "known")
+    }
     columns = {role: names for role, names in named.items() if names is not None}
     for role in set(columns) - {"text"}:
         if len(columns[role]) > 1:

@@ -22,11 +22,12 @@ def cluster(args: Namespace) -> None:
         model = TopicModel.load(args.earlier)
         model = topic_model(args.clusters, args, model.set_params(warm_start=True))
         source.text_columns = model.text_columns_
-    with naming_encoding("--encoding"):
-        if args.stop_words:
-            model.stop_words = read_words(args.stop_words, args.encoding)
-        if args.topics:
-            model.topics = read_topics(args.topics, args.encoding)
+    if args.stop_words:
+        model.stop_words = read_words(args.stop_words)
+    if args.topics:
+        model.topics = names = read_topics(args.topics)
+        if args.clusters != "auto" and args.clusters < len(names):
+            raise ValueError(f"-k must be at least the {len(names):,} topics of --topics.")
     model.unit = args.unit or model.unit
     documents, dates = _read(source, args)
     _tell_of_absent(model.stop_words if args.stop_words else (), documents)
@@ -112,8 +113,9 @@ def _write_results(
     args: Namespace,
 ) -> None:
     names, description = model.names_, None
-    if args.output or args.report or (source.table and not names):
-        description = assignment.describe(dates=dates, keys=source.keys())
+    is_asked = args.output or args.report or args.date_column or args.group_column
+    if is_asked or (source.table and not names):
+        description = assignment.describe(dates=dates, groups=source.groups(), keys=source.keys())
         if not names:
             tell("The model has no names, so the names come from this input.")
             names = {one.label: one.name for one in (*description.clusters, *description.subtopics)}
@@ -138,3 +140,6 @@ def _write_results(
         source.write(args.output, first | more | columns)
     if args.output:
         print(description)
+    elif description:
+        for sentence in description.headlines:
+            tell(sentence)

@@ -31,7 +31,8 @@ class Source:
     """The documents at a path: a table's rows, a file's lines, or a folder's files.
 
     Iterating streams them. With `keep`, a table is held for writing, and its other `columns` end up
-    in `cells`. `columns` has the names for each of the roles "text", "date" and "known".
+    in `cells`. `columns` has the names for each of the roles "text", "date", "group" and
+    "known".
     """
 
     def __init__(
@@ -107,6 +108,12 @@ class Source:
             return None
         reading = Reading(order, format, self.table.first_day)
         return read_dates(self.cells["date"], self.numbers, self.table.unit, reading)
+
+    def groups(self) -> list[str] | None:
+        """Return the column of groups as text, or None if none was named."""
+        if "group" not in self.cells:
+            return None
+        return ["" if is_blank(one) else str(one).removesuffix(".0") for one in self.cells["group"]]
 
     def known_labels(self, documents: Sequence[str]) -> list[str] | None:
         """Return the known topic of each of the `documents`, or ""; None if no column was named."""

@@ -1,10 +1,10 @@
 """Files that list words, or the names of topics."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from .._core.files import FilePath, reading
-from .columns import find_column
+from .._core.files import Contents, EncodingError, FilePath, reading
 from .formats import LINES, find_format, open_table
 from .table import Request, is_blank, name_key
 from .text_files import TextFile
@@ -13,34 +13,36 @@ _ENTRY = re.compile(r"[^,;\t\r\n，、；،]+").findall
 _COMMENT = re.compile(r"(?<!\S)#\s.*")
 
 
-def read_words(path: FilePath, encoding: str = "utf-8") -> list[str]:
+def read_words(path: FilePath) -> list[str]:
     """Return the words or phrases of a text file, without comments such as ``# ours``.
 
     Line ends, commas, semicolons or tabs separate them.
     """
-    with reading(path) as contents:
-        if find_format(contents, "", Request(encoding, [])) != LINES:
+    with _list(path) as contents:
+        if find_format(contents, "", Request("utf-8", [])) != LINES:
             raise ValueError("A list of words must be plain text. Save it as CSV or txt.")
-        lines = (_COMMENT.sub("", line) for line in TextFile(contents, encoding))
+        lines = (_COMMENT.sub("", line) for line in TextFile(contents, "utf-8"))
         entries = (entry.strip().strip('"“”').strip() for line in lines for entry in _ENTRY(line))
         if not (words := list(filter(None, entries))):
             raise ValueError("It lists no word.")
     return words
 
 
-def read_topics(path: FilePath, encoding: str = "utf-8") -> dict[str, str]:
+def read_topics(path: FilePath) -> dict[str, str]:
     """Return each ``name`` of a table with its ``keywords``, for `TopicModel`'s `topics`.
 
     Of a model's topic list, only the topics count, and not their subtopics.
     """
     topics, keys = dict[str, str](), set[str]()
-    with reading(path) as contents:
-        request = Request(encoding, ["name"], keep=False)
+    with _list(path) as contents:
+        request = Request("utf-8", ["name"], keep=False)
         table = open_table(contents, find_format(contents, str(path), request), request)
-        present = [n for n in ("keywords", "parent") if n in map(name_key, table.names)]
-        columns = [find_column(table, name, "a list of topics") for name in ("name", *present)]
-        for number, cells in table.read(columns):
-            row = dict(zip(("name", *present), _texts(cells), strict=True))
+        spelled = {name_key(name).replace("keywords", "keyword"): name for name in table.names}
+        if "name" not in spelled:
+            raise ValueError("A list of topics needs a first line with name, and maybe keywords.")
+        present = [name for name in ("name", "keyword", "parent") if name in spelled]
+        for number, cells in table.read([table.names.index(spelled[name]) for name in present]):
+            row = dict(zip(present, _texts(cells), strict=True))
             if re.fullmatch(r"\d+(\.0)?", row.get("parent", "")) or not any(row.values()):
                 continue
             if not row["name"] or name_key(row["name"]) in keys:
@@ -49,7 +51,7 @@ def read_topics(path: FilePath, encoding: str = "utf-8") -> dict[str, str]:
                 )
                 raise ValueError(f"On {table.unit} {number:,}, {problem}.")
             keys.add(name_key(row["name"]))
-            topics[row["name"]] = row.get("keywords", "")
+            topics[row["name"]] = row.get("keyword", "")
         if not topics:
             raise ValueError("It lists no topic.")
     return topics
@@ -57,3 +59,12 @@ def read_topics(path: FilePath, encoding: str = "utf-8") -> dict[str, str]:
 
 def _texts(cells: Iterable[object]) -> list[str]:
     return ["" if is_blank(cell) else " ".join(str(cell).split()) for cell in cells]
+
+
+@contextmanager
+def _list(path: FilePath) -> Iterator[Contents]:
+    try:
+        with reading(path) as contents:
+            yield contents
+    except EncodingError as error:
+        raise EncodingError(error.problem, 'Save the list as "CSV UTF-8".') from error

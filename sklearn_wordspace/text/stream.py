@@ -39,6 +39,13 @@ class TokenStream(NamedTuple):
             ids = self.ids[offsets[0] : offsets[-1]]
             yield slice(first, end), TokenStream(ids, offsets - offsets[0])
 
+    def openings(self, length: int) -> "TokenStream":
+        """Return the first `length` tokens of each document."""
+        if (lengths := self.lengths).max(initial=0) <= length:
+            return self
+        early = np.arange(len(self.ids)) < np.repeat(self.offsets[:-1] + length, lengths)
+        return TokenStream(self.ids[early], offsets_of(np.minimum(lengths, length)))
+
     def passages(self, length: int) -> "TokenStream":
         """Cut each document into equal passages of at most `length` tokens; drop empty ones."""
         lengths = self.lengths

@@ -114,7 +114,7 @@ class TopicClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerM
         known = _check_known(known_labels, len(blocks))
         numbers = np.union1d(known[known >= 0], np.arange(len(hints.vectors) if hints else 0))
         if len(numbers) > (wanted or MAX_CLUSTERS):
-            given = "topics and known_labels" if hints else "known_labels"
+            given = "names and known labels" if hints else "known_labels"
             limit = f"at least the {len(numbers):,} topics of {given}"
             raise refuse("n_clusters", self.n_clusters, f"{limit}, and at most {MAX_CLUSTERS:,}")
         if wanted and wanted > len(blocks):

@@ -1,7 +1,6 @@
 """Saying what each cluster is about."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,10 @@ from ..text.cleaning.dropped import dropped_passages
 from ..text.corpus import Corpus
 from ..text.tokenizing.containers import row_keys
 from ..vectors.neighbours import unit_rows
+from .compare import with_comparisons
 from .confidence import confidences
 from .describing.distinctive import find_words
 from .describing.summary import UNSURE, Cluster
-from .describing.trends import check_dates, find_trends
 from .description import ClusterDescription
 from .fitted_pipeline import Clustered, read_clusters
 from .names import Names
@@ -30,6 +29,7 @@ def describe_clusters(
     *,
     labels: ArrayLike | None = None,
     dates: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
     n_words: int = 10,
     n_documents: int = 3,
     n_themes: int | str = "auto",
@@ -54,7 +54,10 @@ def describe_clusters(
         ``predict``, pass its ``labels_`` along with the training documents. A missing one is -1.
     dates : array-like of shape (len(documents),), default=None
         Dates, datetimes or ISO strings, of which some may be missing. They add each cluster's
-        share over time, and which are growing.
+        share over time, and what rose, fell or spiked.
+    groups : array-like of shape (len(documents),), default=None
+        Each document's team, product, country or the like. They add each cluster's share of each
+        group, and what is peculiar to which. Trends are then judged within groups.
     n_words : int, default=10
         The most words and keywords for a cluster.
     n_documents : int, default=3
@@ -92,7 +95,7 @@ def describe_clusters(
     if isinstance(documents, Corpus):
         raise TypeError("A Corpus keeps no text to show. Pass the documents that it was made from.")
     clustered = read_clusters(pipeline, documents, labels)
-    return summarize(clustered, n_words, n_documents, row_keys(documents), dates, n_themes)
+    return summarize(clustered, n_words, n_documents, row_keys(documents), dates, n_themes, groups)
 
 
 def summarize(
@@ -102,16 +105,17 @@ def summarize(
     keys: Sequence[Any] | None = None,
     dates: ArrayLike | None = None,
     n_themes: int | str = "auto",
+    groups: ArrayLike | None = None,
     names: Names | None = None,
 ) -> ClusterDescription:
     """Describe clustered documents; `keys` names them for the reader."""
     check_integer("n_words", n_words, 0)
     check_integer("n_documents", n_documents, 0)
     model, tree, names = clustered.clusterer, clustered.tree, names or Names(clustered)
-    groups, documents = names.groups, names.documents
+    members, documents = dict(names.groups), names.documents
     # -1 is a class like any other for a classifier.
     noise = None if hasattr(model, "classes_") else NO_TOPIC
-    topics = {label: rows for label, rows in groups.items() if label != noise}
+    topics = {label: rows for label, rows in members.items() if label != noise}
     # With a unit, rows are passages. What is counted and named are the documents that own them.
     owners = clustered.passages.owners if clustered.passages else np.arange(len(documents))
     n_owners, whole = int(owners[-1]) + 1, clustered.whole or documents
@@ -121,13 +125,17 @@ def summarize(
         tree, clustered.features, clustered.labels, clustered.embedded.threads
     )
 
+    is_clear = tree.is_clear if tree and tree.is_clear is not None else names.is_clear
+    typical_rows: dict[Any, list[int]] = {}
+
     def holders(rows: np.ndarray) -> np.ndarray:
         return np.unique(owners[rows]) if clustered.passages else rows
 
     def node(label: Any, rows: np.ndarray, name: str, keywords: Any, words: Any = ()) -> Cluster:
         typical = _typical(clustered.features, documents, rows, n_documents)
+        typical_rows[label] = list(typical.values())
         positions = tuple(owners[list(typical.values())].tolist())
-        is_rated = tree and label in topics and len(rows)
+        is_rated = tree and is_clear and label in topics and len(rows)
         return Cluster(
             label,
             len(holders(rows)),
@@ -142,20 +150,22 @@ def summarize(
             stability=float(sure[rows].mean(dtype=float)) if is_rated else None,
         )
 
-    words = find_words(clustered.embedded, list(groups.values()), n_words)
-    clusters = list(map(node, groups, groups.values(), *names.of_clusters(n_words), words))
+    words = find_words(clustered.embedded, list(members.values()), n_words)
+    clusters = list(map(node, members, members.values(), *names.of_clusters(n_words), words))
     subtopics = []
     if tree and tree.n_levels > 1:
         tree = tree if tree.is_named else names.named_tree()
         rows, all_names = tree.members(clustered.cells), tree.names
-        for label in sorted(set(rows) - set(groups), key=tree.paths.__getitem__):
-            own = rows[label][names.known[rows[label]]]
+        for label in sorted(set(rows) - set(members), key=tree.paths.__getitem__):
+            members[label] = own = rows[label][names.known[rows[label]]]
             subtopics.append(node(label, own, all_names[label], tree.keywords.get(label, ())))
     placed = np.concatenate([owners[:0], *topics.values()])
     unknown, unassigned = (
         np.delete(np.arange(n_owners), owners[rows]).tolist() for rows in (names.known, placed)
     )
     themes = _themes(clustered.features, names, topics, model, n_themes, n_words, holders)
+    first_rows = [typical_rows[label] for label in names.groups]
+    share, dropped = dropped_passages(whole, clustered.rules) if clustered.rules else (0.0, ())
     shown = documents if n_documents else None
     description = ClusterDescription(
         tuple(clusters),
@@ -165,18 +175,18 @@ def summarize(
         unassigned_positions=tuple(unassigned),
         unassigned_keys=tuple(keys[row] for row in unassigned),
         boilerplate_share=None if clustered.passages else clustered.boilerplate_share,
-        boilerplate=dropped_passages(whole, clustered.rules) if clustered.rules and shown else (),
+        boilerplate=dropped if shown else (),
+        dropped_share=None if clustered.boilerplate_share is None else share,
         subtopics=tuple(subtopics),
-        sample=draw_sample([*groups.values()], clustered.features, shown, keys, owners),
+        sample=draw_sample(
+            [*names.groups.values()], first_rows, clustered.features, shown, keys, owners
+        ),
         n_documents=n_owners,
         n_passages=len(owners) if clustered.passages else None,
-        is_clear=tree.is_clear if tree and tree.is_clear is not None else names.is_clear,
+        is_clear=is_clear,
         unsure_share=float(np.mean(sure[placed] < UNSURE)) if tree and len(placed) else None,
     )
-    if dates is None:
-        return description
-    members = {label: holders(rows) for label, rows in groups.items()}
-    return _with_trends(description, check_dates(dates, n_owners), members, noise)
+    return with_comparisons(description, clustered, members, dates, groups)
 
 
 def _themes(
@@ -204,30 +214,18 @@ def _themes(
         members.setdefault(theme, []).append(label)
     rows = [np.concatenate([topics[label] for label in labels]) for labels in members.values()]
     named = names.of_groups(dict(zip(members, rows, strict=True)), n_words, "Theme")
+    is_named = hasattr(model, "tree_") and hasattr(model, "themes") and model.tree_.names
     themes = [
         Cluster(
             theme,
             len(holders(own)),
-            name=name,
+            name=model.tree_.theme_name(labels) if is_named else name,
             keywords=words,
             clusters=tuple(sorted(labels, key=lambda label: -len(topics[label]))),
         )
         for (theme, labels), own, name, words in zip(members.items(), rows, *named, strict=True)
     ]
     return tuple(sorted(themes, key=lambda theme: (-theme.size, theme.label)))
-
-
-def _with_trends(
-    description: ClusterDescription, dates: np.ndarray, groups: dict[Any, np.ndarray], noise: Any
-) -> ClusterDescription:
-    trends = find_trends(dates, list(groups.values()))
-    figures = zip(description.clusters, trends.shares.tolist(), trends.growth.tolist(), strict=True)
-    clusters = [
-        one._replace(shares=tuple(shares), growth=growth) for one, shares, growth in figures
-    ]
-    fastest = [clusters[at].label for at in np.argsort(-trends.growth) if trends.growing[at]]
-    growing = tuple(label for label in fastest if label != noise)
-    return replace(description, clusters=tuple(clusters), periods=trends.periods, growing=growing)
 
 
 def _typical(

@@ -1,6 +1,5 @@
 """What `describe_clusters` returns, and how a terminal, a notebook and pandas see it."""
 
-import math
 from collections.abc import Sequence
 from html import escape
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 from .._core.extras import import_extra
 from .._core.files import FilePath
 from .._core.readable import excerpt, printable
-from .describing.summary import LEAST_FOR_THEMES, NO_CLEAR_TOPICS, Cluster, Summary
+from .describing.summary import LEAST_FOR_THEMES, N_HEADLINES, NO_CLEAR_TOPICS, Cluster, Summary
 
 _LINE_WIDTH = 100
 _CELL_WIDTH = 200
@@ -46,7 +45,7 @@ class ClusterDescription(Summary):
         ``documents`` are the passages that do.
     subtopics : tuple of named tuples
         The nodes below the topics, each followed by those below it. They have the same fields but
-        no ``words`` or trends, and the label of their ``parent``. Their keywords tell them from
+        no ``words``, and the label of their ``parent``. Their keywords tell them from
         their siblings, and for a :class:`TopicModel` come from its training documents.
     themes : tuple of named tuples
         The largest first. Each has its ``label``, ``name``, ``size`` and ``keywords``, and the
@@ -64,8 +63,25 @@ class ClusterDescription(Summary):
         The share of the documents in a topic, or of their passages, whose confidence is below 0.6.
     periods : tuple of date or datetime
         With dates, where each hour, day, week, month, quarter or year starts.
-    growing : tuple
-        With dates, the labels of the clusters that grew by more than chance, the fastest first.
+    growing, falling : tuple
+        With dates, the labels of the clusters that rose or fell by more than chance, the fastest
+        first. For a :class:`TopicModel`, a subtopic is here too if no node above it is.
+    spikes : tuple of named tuples
+        Each has the ``label``, the days of its ``start`` and its ``end``, and the ``ratio`` of its
+        share to that of the days around. The highest is first.
+    n_undated : int
+        How many documents the trends leave out.
+    groups : tuple
+        The groups, the largest first; ``""`` is that of the documents without one. A cluster's
+        ``group_shares`` maps each to the share of its documents that the cluster has, and
+        ``peculiar_to`` lists those in which that is more than chance allows.
+    findings : tuple of named tuples
+        All that stands out. Each has a ``kind``, the ``label`` of a topic or subtopic, a sentence
+        as ``text``, and maybe a ``start`` or a ``group``.
+    misfit_positions, new_subjects : tuple
+        If a :class:`TopicModel` describes other documents than it was trained on: those that are
+        more novel than 98% of the training ones, and the subjects that they have, as clusters. Each
+        cluster then also has its ``training_share``.
     boilerplate_share : float or None
         The vectorizer's ``boilerplate_share_``, if the pipeline has one.
     boilerplate : tuple of named tuples
@@ -81,7 +97,7 @@ class ClusterDescription(Summary):
     def write_html(self, path: FilePath, title: str = "Topics") -> None:
         """Write a report: one web page with the themes, topics, a map, trends and a search box.
 
-        It opens offline and makes no request. It holds the text of up to 20,000 documents, unless
+        It opens offline and makes no request. It holds the text of up to 100,000 documents, unless
         they were described with ``n_documents=0``.
         """
         from .report.page import write_report  # Slow to import, and needed only here.
@@ -94,7 +110,10 @@ class ClusterDescription(Summary):
         rows = [*self.clusters, *(self.subtopics if subtopics else ())]
         frame = pandas.DataFrame(rows, columns=Cluster._fields).set_index("label")
         frame = frame if subtopics else frame.drop(columns=["parent", "clusters"])
-        return frame if self.periods else frame.drop(columns=["shares", "growth"])
+        unused = ["shares", "growth"] * (not self.periods) + ["group_shares", "peculiar_to"] * (
+            not self.groups
+        )
+        return frame.drop(columns=unused + ["training_share"] * (not self.is_compared))
 
     def trend_frame(self) -> Any:
         """Return a pandas DataFrame of shares: a row for each period, a column for each name."""
@@ -106,10 +125,18 @@ class ClusterDescription(Summary):
             shares, pandas.DatetimeIndex(np.array(self.periods, "datetime64[s]"), name="period")
         )
 
+    def group_frame(self) -> Any:
+        """Return a pandas DataFrame of shares: a row for each name, a column for each group."""
+        if not self.groups:
+            raise ValueError("There are no groups. Pass groups=... to describe.")
+        shares = {cluster.name: cluster.group_shares for cluster in self.clusters}
+        return import_extra("pandas", "pandas").DataFrame.from_dict(shares, orient="index")
+
     def __repr__(self) -> str:
-        blocks = [] if self.is_clear else [NO_CLEAR_TOPICS]
+        blocks = ["\n".join(self._opening())] * bool(self._opening())
         for cluster in self.clusters:
             lines = [f"Cluster {printable(cluster.label)}: {_count(cluster.size)}"]
+            lines[0] += " with a passage on it" * bool(self.n_passages)
             lines[0] += f", {cluster.steadiness}" * bool(cluster.steadiness)
             if cluster.size:
                 lines += [f"  name: {printable(cluster.name)}"] * bool(cluster.name)
@@ -135,9 +162,14 @@ class ClusterDescription(Summary):
             rows.append(_html_row("td", [*([cell] for cell in cells), examples, *below]))
         notes = "".join(f"<p>{'<br>'.join(map(escape, lines))}</p>" for lines in self._notes())
         # Without these classes, MathJax typesets whatever stands between two dollar signs.
-        warning = "" if self.is_clear else f"<p><b>{NO_CLEAR_TOPICS}</b></p>"
-        content = f"{warning}<table>{''.join(rows)}</table>{notes}"
+        opening = "".join(f"<p>{escape(line)}</p>" for line in self._opening())
+        content = f"{opening}<table>{''.join(rows)}</table>{notes}"
         return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
+
+    def _opening(self) -> list[str]:
+        n_more = len(self.findings) - N_HEADLINES
+        more = [f"There are {n_more:,} more findings, which the report lists."] * (n_more > 0)
+        return [*[NO_CLEAR_TOPICS] * (not self.is_clear), *map(printable, self.headlines), *more]
 
     def _subtopics(self, cluster: Cluster) -> list[str]:
         """Return a line for each subtopic on the first level."""
@@ -155,8 +187,17 @@ class ClusterDescription(Summary):
             for theme in self.themes
             if len(self.clusters) >= LEAST_FOR_THEMES
         ]
-        by_label = {cluster.label: cluster for cluster in self.clusters}
-        growing = [_growth(by_label[label]) for label in self.growing]
+        new = [
+            line
+            for one in self.new_subjects
+            for line in (
+                f"New: {printable(one.name)} (about {_count(one.size)})",
+                *(f"  {text}" for text in _examples(one, _LINE_WIDTH - 2)),
+            )
+        ]
+        undated = [f"The trends leave out {_count(self.n_undated)} without a date."] * bool(
+            self.n_undated
+        )
         unknown = set(self.unknown_positions)
         pairs = zip(self.unassigned_positions, self.unassigned_keys, strict=True)
         misfits = [key for position, key in pairs if position not in unknown]
@@ -168,18 +209,13 @@ class ClusterDescription(Summary):
             f"Boilerplate, dropped from {share:.0%} of the documents: {excerpt(text, 120)}"
             for text, share in self.boilerplate
         ]
-        return [lines for lines in (themes, growing, leftovers, dropped) if lines]
+        return [lines for lines in (themes, new, leftovers, undated, dropped) if lines]
 
 
 def word_list(cluster: Cluster) -> str:
     """Return a cluster's keywords as one printable line."""
     words = cluster.keywords or cluster.words
     return ", ".join(excerpt(word, 40) for word in words) or "(none stands out)"
-
-
-def _growth(cluster: Cluster) -> str:
-    rise = "new" if cluster.growth == math.inf else f"{cluster.growth:.1f} times its earlier share"
-    return f"Growing: cluster {printable(cluster.label)}, {cluster.name} ({rise})"
 
 
 def _listing(what: str, keys: Sequence[Any]) -> list[str]:

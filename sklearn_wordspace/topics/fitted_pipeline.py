@@ -44,6 +44,8 @@ class Clustered(NamedTuple):
     #: With a unit, all the above is about these, and they were cut from the `whole` documents.
     passages: Passages | None = None
     whole: Any = None
+    #: How many rows a TopicModel was trained on, if these are later ones.
+    n_trained: int = 0
 
 
 def flat_steps(pipeline: Any) -> list[Any]:

@@ -74,6 +74,12 @@ class Names:
         self._tree = replace(tree, keywords=tree.keywords | keywords, made_names=names)
         return self._tree
 
+    def of_themes(self, theme_of: np.ndarray) -> list[tuple[list[int], str]]:
+        """Return the topics and the name of each theme, given the theme of each of the `groups`."""
+        topics = [np.array([*self.groups])[own].tolist() for own in group(theme_of, 1)]
+        rows = (np.concatenate([self.groups[topic] for topic in own]) for own in topics)
+        return list(zip(topics, self.of_groups(dict(enumerate(rows)), 0, "Theme")[0], strict=True))
+
     def _without_stop_words(self, names: dict[int, str]) -> dict[int, str]:
         """Return those `names` of an earlier fit that hold none of this fit's stop words."""
         if not self._rules["stop_words"]:

@@ -41,6 +41,10 @@ class TopicTree:
     rivals: list[np.ndarray] = field(default_factory=list)
     #: Whether the training text had topics at all; None if that was not asked.
     is_clear: bool | None = None
+    #: The novelty above which a document fits no topic.
+    novelty_limit: float | None = None
+    #: The topics of each theme as it was fitted, with its name.
+    theme_names: list[tuple[list[int], str]] = field(default_factory=list)
 
     def as_data(self) -> dict[str, Any]:
         """Return the tree as plain data, for saving."""
@@ -116,6 +120,13 @@ class TopicTree:
             own = zip(nodes.tolist()[1:], found[1:], strict=True)
             rows |= {node: part for node, part in own if len(self.paths[node]) == level + 1}
         return rows
+
+    def theme_name(self, topics: Iterable[int]) -> str:
+        """Return the name that some topics were fitted with, or one made of their names."""
+        topics = sorted(topics, key=lambda topic: (-self.sizes[topic], topic))
+        fitted = (name for own, name in self.theme_names if set(own) == set(topics))
+        terms = _in_turns(self.names.get(topic, "").split(", ") for topic in topics)
+        return next(fitted, ", ".join(terms[:NAME_TERMS]))
 
     def children(self, node: int) -> list[int]:
         return sorted(child for child, parent in self.parents.items() if parent == node)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
@@ -25,9 +26,16 @@ def telling_word(texts, classes, own, rank):
 
 
 def test_names_and_keywords_become_the_first_topics_in_their_order():
-    model = fit({"Three": "t3w5", "t0w9": "", "One": ["t1w4", "t1w7"], "t2w3": None})
+    model = fit({"Three": "t3w5", "t0w9": "", "One": ["t1w4", "t1w7"], "t2w3": np.nan})
     assert_array_equal(model.predict(TEXTS), np.array([1, 2, 3, 0])[SUBJECTS])
     assert [model.names_[n] for n in range(4)] == ["Three", "t0w9", "One", "t2w3"]
+
+
+def test_a_series_is_a_list_or_a_mapping_and_no_topic_opens_if_all_are_named():
+    named = pd.Series({f"Name {n}": f"t{n}w1" for n in range(4)})
+    for topics, first in (named, "Name 0"), (named.reset_index(drop=True), "t0w1"):
+        model = fit(topics, "auto")
+        assert model.names_[0] == first and model.labels_.tolist() == SUBJECTS.tolist()
 
 
 @pytest.mark.parametrize("n_clusters", ["auto", 4])
@@ -97,7 +105,8 @@ def test_a_small_topic_stays_true_to_its_name():
         ([], "auto", "at least one name"),
         ("Bags", "auto", "a list of names"),
         ({"t0w0", "t1w0"}, "auto", "a list of names"),
-        ({"Bags": 3}, "auto", "all as strings"),
+        ({"Bags": 3}, "auto", "must be strings"),
+        (pd.DataFrame({"name": ["Bags"]}), "auto", "topics is a table"),
         (["Gepäck", "Verspätung"], "auto", "in the language of the documents"),
         ([f"name{n}" for n in range(801)], "auto", "801 names, but there are only 800"),
         (["t0w0", "t1w0", "t2w0"], 2, "at least the 3 topics"),

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from sklearn.pipeline import make_pipeline
 
 from sklearn_wordspace import PretrainedEmbedder, WordVectors, describe_clusters
-from sklearn_wordspace.topics.describing.trends import find_trends
+from sklearn_wordspace.topics.describing.periods import find_periods
 
 TEXTS = [["cat", "dog", "bank" if n >= 240 else "cat"][n % 3] for n in range(360)]
 DAYS = [date(2024, 1, 3) + timedelta(n // 2) for n in range(360)]
@@ -25,8 +25,8 @@ def test_shares_are_those_of_pandas_and_a_new_topic_is_growing():
     expected = pd.crosstab(weeks, np.array(TEXTS), normalize="index")
     assert description.periods == tuple(day.date() for day in expected.index)
     assert_allclose(description.trend_frame(), expected)
-    assert [cluster.growth for cluster in description.clusters] == [np.inf, 0.5, 1]
-    assert description.growing == ("bank",) and "Growing: cluster bank" in repr(description)
+    assert [cluster.growth for cluster in description.clusters] == pytest.approx([np.inf, 0.5, 1])
+    assert description.growing == ("bank",) and repr(description).startswith("“bank” rose")
 
 
 @pytest.mark.parametrize(
@@ -77,11 +77,11 @@ def test_a_stray_date_does_not_stretch_the_periods():
     dates = np.datetime64("2024-01-01", "s") + np.arange(360) * np.timedelta64(1, "D")
     dates[5] = "1970-01-01"
     with pytest.warns(UserWarning, match="1 date.* 1970-01-01"):
-        assert len(find_trends(dates, [np.arange(360)]).periods) == 12
+        assert len(find_periods(dates)[0]) == 12
 
 
 def test_a_rise_that_chance_explains_is_not_growing():
+    labels = np.where(np.isin(range(60), [5, 25, 45, 55]), "few", "rest")
     days = np.datetime64("2024-01-01") + np.arange(60)
-    few = np.array([5, 25, 45, 55])
-    trends = find_trends(days.astype("M8[s]"), [few, np.setdiff1d(range(60), few)])
-    assert trends.growth[0] == 2 and not trends.growing.any()
+    description = describe_clusters(MODEL, TEXTS[:60], labels=labels, dates=days)
+    assert description.clusters[0].growth == pytest.approx(2) and description.growing == ()

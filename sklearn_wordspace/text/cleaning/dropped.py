@@ -25,10 +25,12 @@ class Dropped(NamedTuple):
     share: float
 
 
-def dropped_passages(documents: Sequence[Any], rules: TextRules) -> tuple[Dropped, ...]:
-    """Return the commonest passages that `rules` drop, from a sample of the documents."""
+def dropped_passages(
+    documents: Sequence[Any], rules: TextRules
+) -> tuple[float, tuple[Dropped, ...]]:
+    """Return the share of the tokens that `rules` drop, and the commonest passages, in a sample."""
     if not len(rules["boilerplate"]):
-        return ()
+        return 0.0, ()
     rows = np.sort(np.random.default_rng(0).permutation(len(documents))[:_MOST_DOCUMENTS])
     batch = cut(sample := [documents[row] for row in rows.tolist()], rules)
     ids, offsets = batch.stream
@@ -49,7 +51,7 @@ def dropped_passages(documents: Sequence[Any], rules: TextRules) -> tuple[Droppe
         row, (start, end) = next(iter(spans[words].items()))
         tokens = [batch.words[token] for token in ids[offsets[row] :][:end].tolist()]
         found.append(Dropped(_as_written(sample[row], tokens, start, rules), count / len(sample)))
-    return tuple(found)
+    return float(gone.sum() / max(len(gone), 1)), tuple(found)
 
 
 def _without_variants(counts: Counter[tuple[int, ...]]) -> list[tuple[tuple[int, ...], int]]:

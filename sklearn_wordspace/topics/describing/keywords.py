@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ..._core.readable import excerpt
 from ...documents.embedded_corpus import EmbeddedCorpus
-from ...text.stream import TokenStream, offsets_of
+from ...text.stream import offsets_of
 from ...text.tokenizing.rules import TextRules
 from .as_written import Writings, joined
 from .naming import NAME_TERMS, NAME_WIDTH, Wording
@@ -51,7 +51,7 @@ class KeywordFinder:
         self.rows, self.scales = _sample(smallest, batch.stream.lengths, features)
         self.places = np.full(len(features), -1)
         self.places[self.rows] = np.arange(len(self.rows))
-        batch = batch._replace(stream=_openings(batch.stream.take(self.rows)))
+        batch = batch._replace(stream=batch.stream.take(self.rows).openings(MOST_TOKENS))
         self.terms = Terms(batch, features[self.rows], embedded.vectors.vocabulary, rules)
         self.held = self.terms.holders.T.tocsr()
         self.writings, self._texts = Writings(documents), dict[int, str | None]()
@@ -187,10 +187,3 @@ def _sample(
         rows.append(own[np.argsort(features[own, -1], kind="stable")[turns]])
         scales.append(np.full(size, len(own) / size))
     return np.concatenate(rows), np.concatenate(scales)
-
-
-def _openings(stream: TokenStream) -> TokenStream:
-    if (lengths := stream.lengths).max(initial=0) <= MOST_TOKENS:
-        return stream
-    early = np.arange(len(stream.ids)) < np.repeat(stream.offsets[:-1] + MOST_TOKENS, lengths)
-    return TokenStream(stream.ids[early], offsets_of(np.minimum(lengths, MOST_TOKENS)))

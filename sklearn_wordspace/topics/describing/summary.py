@@ -9,6 +9,7 @@ from ..sample import DocumentSample
 
 #: Fewer topics are taken in at a glance, and are shown without their themes.
 LEAST_FOR_THEMES = 20
+N_HEADLINES = 6
 #: A topic is called firm from this stability on, and fairly firm from that.
 FIRM = 0.85
 FAIR = 0.7
@@ -36,6 +37,9 @@ class Cluster(NamedTuple):
     parent: int = -1
     clusters: tuple[Any, ...] = ()
     stability: float | None = None
+    group_shares: dict[Any, float] | None = None
+    peculiar_to: tuple[Any, ...] = ()
+    training_share: float | None = None
 
     @property
     def steadiness(self) -> str:
@@ -49,6 +53,36 @@ class Cluster(NamedTuple):
             if self.stability >= FAIR
             else "loose"
         )
+
+
+class Spike(NamedTuple):
+    """Days, from `start` to `end`, on which a topic had `ratio` times its share around them."""
+
+    label: Any
+    start: Any
+    end: Any
+    ratio: float
+
+
+class Finding(NamedTuple):
+    """Something that stands out, as a sentence."""
+
+    #: "rise", "fall", "spike", "group", or against training "more", "less" or "new".
+    kind: str
+    label: Any
+    text: str
+    start: date | None = None
+    group: Any = None
+
+
+class Breakdown(NamedTuple):
+    """The counts behind the report's filter and its trends."""
+
+    #: Sparse. Its rows are the clusters, the subtopics, the themes, no topic, and all documents.
+    #: Each group has a column for the documents without a date, and one for each period.
+    counts: Any
+    #: The place of the group of each document in the sample.
+    groups: Any
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,3 +106,28 @@ class Summary:
     n_passages: int | None = None
     is_clear: bool = True
     unsure_share: float | None = None
+    dropped_share: float | None = None
+    falling: tuple[Any, ...] = ()
+    spikes: tuple[Spike, ...] = ()
+    n_undated: int = 0
+    groups: tuple[Any, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    misfit_positions: tuple[int, ...] = ()
+    new_subjects: tuple[Cluster, ...] = ()
+    breakdown: Breakdown | None = field(default=None, compare=False)
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether these are other documents than the model was trained on.
+
+        :meta private:
+        """
+        return any(one.training_share is not None for one in self.clusters)
+
+    @property
+    def headlines(self) -> list[str]:
+        """The first findings as sentences, or one that says that nothing stands out."""
+        ways = ["over time"] * bool(self.periods) + ["between the groups"] * bool(self.groups)
+        if self.findings or not (ways := ways + ["from training"] * self.is_compared):
+            return [finding.text for finding in self.findings[:N_HEADLINES]]
+        return [f"Nothing stands out: no topic differs {' or '.join(ways)} by more than chance."]

@@ -171,13 +171,20 @@ def _are_known(
     return found
 
 
-def originality(stream: TokenStream) -> np.ndarray:
-    """Return 1 over the geometric mean of how often each run of a document's tokens occurs."""
+def originality(stream: TokenStream, parts: np.ndarray | None = None) -> np.ndarray:
+    """Return 1 over the geometric mean of how often each run of a document's tokens occurs.
+
+    Runs are counted within each of the `parts` that the documents are in, if there are any.
+    """
     lengths, n_tokens = stream.lengths, len(stream.ids)
     document = np.repeat(np.arange(len(lengths)), lengths)
     left = stream.offsets[1:][document] - np.arange(n_tokens)
     ids = np.r_[stream.ids, [0] * COPIED_RUN].astype(np.uint64)
-    hashes = np.zeros(n_tokens, np.uint64)
+    hashes = (
+        np.zeros(n_tokens, np.uint64)
+        if parts is None
+        else parts.astype(np.uint64)[document] << np.uint64(32)
+    )
     for step in range(COPIED_RUN):
         hashes = (hashes + (ids[step : step + n_tokens] + np.uint64(1)) * (left > step)) * BASE
     # A shorter document is one run.

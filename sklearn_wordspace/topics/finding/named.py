@@ -9,8 +9,7 @@ from ...vectors.neighbours import row_norms, unit_rows
 from . import tuning
 from .blocks import Sample
 from .cells import Cells
-from .choosing import most_topics
-from .kmeans import Rows
+from .kmeans import Groups, Rows
 from .topics import find_topics
 
 
@@ -52,9 +51,11 @@ def follow_names(
     # Where most rows mention some name, the mentions tell the sizes. "Sports" is seldom written.
     logs = np.log(n_mentions + 2)
     priors = tuning.MENTION_PRIOR * mentions.any(axis=1).mean() * (logs - np.median(logs))
-    named = _Mixture(starts, np.full(n_classes, len(units) / n_classes), priors)
-    others = _others(sample, starts, n_new, n_jobs) if n_new != 0 else None
-    mixture = _Mixture(*map(np.concatenate, zip(named, others, strict=True))) if others else named
+    mixture = _Mixture(starts, np.full(n_classes, len(units) / n_classes), priors)
+    if n_new != 0:
+        plain = find_topics(sample, n_new and int(starts.any(axis=1).sum()) + n_new, n_jobs)
+        others = _others(Rows(units, n_jobs), plain, starts, mentions, n_new)
+        mixture = _Mixture(*map(np.concatenate, zip(mixture, others, strict=True)))
     return _settle(units, mixture, unit_rows(starts), evidence)
 
 
@@ -75,18 +76,20 @@ def _starts(units: np.ndarray, names: np.ndarray, mentions: np.ndarray) -> tuple
     return unit_rows(directions) * row_norms(means)[:, None], weights.sum(axis=0)
 
 
-def _others(sample: Sample, starts: np.ndarray, n_new: int | None, n_jobs: int | None) -> _Mixture:
-    """Return those of the topics found without names that no name claims."""
-    n_named = int(starts.any(axis=1).sum())
-    centres = find_topics(sample, n_new and n_named + n_new, n_jobs)
-    # A coarse topic may hold a named subject and another one.
-    least = min(tuning.PLAIN_PER_NAME * n_named, most_topics(len(sample.rows)))
-    if n_new is None and len(centres) < least:
-        centres = find_topics(sample, least, n_jobs)
-    groups = Rows(sample.rows[: tuning.NAMED_ROWS], n_jobs).harden(centres)
-    cosines = groups.centres @ unit_rows(starts).T
-    claims = (cosines / np.maximum(cosines.max(axis=0), tuning.APART)).max(axis=1)
+def _others(
+    rows: Rows, centres: np.ndarray, starts: np.ndarray, mentions: np.ndarray, n_new: int | None
+) -> _Mixture:
+    """Return those of the topics found without names that no name claims.
+
+    A name claims the one nearest to it, and those whose rows mention it nearly as often as any do.
+    """
+    groups, labels = rows.assign(centres)
+    said = Groups(mentions**2, np.ones(len(rows))).joined(labels, len(centres)).sums
+    rates = said / (groups.sizes[:, None] + 10)
+    claims = (rates / np.maximum(rates.max(axis=0), 1e-9)).max(axis=1)
+    claims[(centres @ starts[starts.any(axis=1)].T).argmax(axis=0)] += 1
     order = np.argsort(claims, kind="stable")
+    order = order[groups.sizes[order] > 0]
     groups = groups.take(order[:n_new] if n_new else order[claims[order] < tuning.CLAIM])
     return _Mixture(groups.sums / groups.sizes[:, None], groups.sizes, 0 * groups.sizes)
 

@@ -131,10 +131,8 @@ NAMED_SIZE_WEIGHT = 0.5
 MENTION_PRIOR = 1.3
 #: A direction is divided by the root of 1 + this times its relative variance inside the topics.
 WHITENING = 0.5
-#: Further topics start from a plain fit with at least so many topics for each name. A name claims
-#: those whose cosine with it is this share of the highest.
-PLAIN_PER_NAME = 2
-CLAIM = 0.5
+#: A name claims a topic of a plain fit that mentions it this share as often as any topic does.
+CLAIM = 0.3
 
 #: Confidence is a softmax of this times the scores. It is averaged with that of so many other fits,
 #: each of so many rows.

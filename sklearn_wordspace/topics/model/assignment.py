@@ -14,6 +14,7 @@ from ..fitted_pipeline import Clustered
 from ..names import Names
 from ..novelty import score_novelty
 from ..tree import NO_TOPIC, TopicTree
+from .new_subjects import with_new_subjects
 from .shares import Mentions
 
 
@@ -25,8 +26,13 @@ class Assignment:
     """
 
     def __init__(
-        self, clustered: Clustered, keys: Sequence[Any] | None = None, names: Names | None = None
+        self,
+        clustered: Clustered,
+        keys: Sequence[Any] | None = None,
+        names: Names | None = None,
+        pipeline: Any = None,
     ) -> None:
+        self._pipeline = pipeline
         self._clustered, self._keys, self._names = clustered, keys, names
 
     def labels(self, level: int = 0) -> np.ndarray:
@@ -73,6 +79,7 @@ class Assignment:
         self,
         *,
         dates: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
         keys: Sequence[Any] | None = None,
         n_words: int = 10,
         n_documents: int = 3,
@@ -80,10 +87,15 @@ class Assignment:
     ) -> ClusterDescription:
         """Describe the topics in these documents, as :func:`describe_clusters` does.
 
-        `keys` has something for each document by which a reader can find it.
+        `keys` has something for each document by which a reader can find it. Documents other than
+        the training ones are compared with those.
         """
         keys = self._keys if keys is None else keys
-        return summarize(self._clustered, n_words, n_documents, keys, dates, n_themes, self._names)
+        clustered, options = self._clustered, (keys, dates, n_themes, groups, self._names)
+        description = summarize(clustered, n_words, n_documents, *options)
+        if not description.is_compared:
+            return description
+        return with_new_subjects(description, clustered, self._pipeline, keys, n_documents)
 
     def deciding_passage(self, row: int) -> tuple[Any, int]:
         """Return the text that gives a document its topic, and its cell.

@@ -27,15 +27,17 @@ from ..description import ClusterDescription
 from ..fitted_pipeline import Clustered, fit_features, flat_steps, read_clusters, run_steps
 from ..names import Names
 from ..pipeline import topic_pipeline
+from ..sample import checksums
 from ..tree import NO_TOPIC, TopicTree
 from .assignment import Assignment
 from .explaining import Explanation, explain_cell
 from .files import KIND, read_model, write_model
 from .known_labels import number_labels, number_names, with_labels
+from .new_subjects import novelty_limit
 from .own_topics import check_topics, make_hints
 from .shares import Mentions
 from .topic_list import apply_list, write_list
-from .warm_start import bridge, checksums, earlier_cells, labels_from_names
+from .warm_start import bridge, earlier_cells, labels_from_names
 
 #: With a unit, boilerplate is learned from about so many whole documents.
 _WHOLE_DOCUMENTS = 20_000
@@ -174,7 +176,12 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
             rules=_rules(pipeline, boilerplate),
         )
         names = Names(clustered, is_fit=True)
-        clusterer.tree_ = replace(names.named_tree(), is_clear=names.is_clear)
+        clusterer.tree_ = replace(
+            names.named_tree(),
+            is_clear=names.is_clear,
+            novelty_limit=novelty_limit(clustered),
+            theme_names=names.of_themes(clusterer.themes(topics=clusterer.topics_)),
+        )
         clustered = clustered._replace(tree=clusterer.tree_, clusterer=copy(clusterer))
         assignment = Assignment(clustered, row_keys(X), names)
         self._named = sorted({*topics, *(self._named if earlier else ())})
@@ -188,7 +195,7 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
         check_is_fitted(self, "pipeline_")
         if self._unit != "document":
             return self._passages(X, self._unit)
-        return Assignment(read_clusters(self.pipeline_, self._texts(X)), row_keys(X))
+        return self._later(read_clusters(self.pipeline_, self._texts(X)), X)
 
     def predict(self, X: Any, level: int = 0) -> np.ndarray:
         """Return each document's topic, or -1. With a `unit`, it is that of most of its text.
@@ -391,8 +398,13 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
         rules = _rules(self.pipeline_, self._boilerplate)
         passages = cut_passages(documents, unit, rules)
         clustered = read_clusters(self.pipeline_, passages.texts)
-        clustered = clustered._replace(passages=passages, whole=documents, rules=rules)
-        return Assignment(clustered, row_keys(X))
+        return self._later(clustered._replace(passages=passages, whole=documents, rules=rules), X)
+
+    def _later(self, clustered: Clustered, X: Any) -> Assignment:
+        n_trained = len(getattr(self._clusterer, "cells_", ()))
+        return Assignment(
+            clustered._replace(n_trained=n_trained), row_keys(X), None, self.pipeline_
+        )
 
     def _fit_tree(
         self, pipeline: Pipeline, clustered: Clustered, known: np.ndarray, new: dict[str, int]

@@ -13,6 +13,7 @@ from ..._core.readable import listing
 from ...documents.embedded_corpus import EmbeddedCorpus
 from ...documents.pooling import find_places
 from ...tables.table import name_key
+from ...text.tokenizing.containers import is_missing
 from ...text.tokenizing.rules import rules_for
 from ...text.tokenizing.spelling import spelling_of
 from ..describing.function_words import function_words, is_wordlike
@@ -24,14 +25,21 @@ def check_topics(topics: Any) -> dict[str, str]:
     """Return each name with the text that stands for it: itself and its keywords."""
     if topics is None:
         return {}
-    expected = "a list of names, or a mapping from each name to its keywords"
+    expected = "None, a list of names, or a mapping from each name to its keywords"
+    if hasattr(topics, "columns"):
+        raise ValueError('topics is a table. Pass dict(zip(table["name"], table["keywords"])).')
     if isinstance(topics, str | Set) or not isinstance(topics, Iterable) or iter(topics) is topics:
-        raise refuse("topics", topics, expected, [None])
-    texts, keys = dict[str, str](), dict[str, str]()
-    for name, words in topics.items() if isinstance(topics, Mapping) else ((n, "") for n in topics):
-        words = words if isinstance(words, list | tuple) else ["" if words is None else words]
+        raise refuse("topics", topics, expected)
+    texts, keys, pairs = dict[str, str](), dict[str, str](), [(name, "") for name in topics]
+    # A pandas Series is a mapping if its row labels are names.
+    if hasattr(topics, "items") and (isinstance(topics, Mapping) or str in map(type, dict(topics))):
+        pairs = list(topics.items())
+    for name, given in pairs:
+        words = given if isinstance(given, list | tuple) else [] if is_missing(given) else [given]
         if not all(isinstance(text, str) for text in (name, *words)):
-            raise refuse("topics", topics, f"{expected}, all as strings", [None])
+            raise ValueError(
+                f"Names and keywords in topics must be strings; got {(name, given)!r:.80}."
+            )
         if not (name := " ".join(name.split())):
             raise ValueError(
                 f"Topic {len(texts)} of topics has an empty name. Name it, or remove it."
@@ -41,7 +49,7 @@ def check_topics(topics: Any) -> dict[str, str]:
             raise ValueError(f"topics has one name twice: {twins}. Join the two, or rename one.")
         keys[name_key(name)], texts[name] = name, ", ".join([name.replace("_", " "), *words])
     if not texts:
-        raise refuse("topics", topics, f"{expected}, with at least one name", [None])
+        raise ValueError("topics is empty. Give at least one name, or None.")
     return texts
 
 

@@ -1,8 +1,6 @@
 """Carrying a fitted model's tree over to new documents and new word vectors."""
 
-from operator import methodcaller
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 from sklearn.base import clone
@@ -12,19 +10,12 @@ from ..._core.threads import serial_blas
 from ...vectors.neighbours import unit_rows
 from ..finding.named import Hints
 from ..fitted_pipeline import flat_steps, read_clusters, run_steps
-from ..sample import text_of
 from .assignment import Assignment
 
 #: A warm start goes by the documents that it has seen before, if they are this share of all.
 #: Otherwise the half of the documents that fit the old topics best stand in for them.
 LEAST_SEEN = 0.2
 _BRIDGE_DOCUMENTS = 5000
-
-
-def checksums(documents: list[Any]) -> np.ndarray:
-    """Return 32 bits for each document, by which a later fit knows it again."""
-    encoded = map(methodcaller("encode", errors="replace"), map(text_of, documents))
-    return np.fromiter(map(crc32, encoded), np.uint32, len(documents))
 
 
 def earlier_cells(

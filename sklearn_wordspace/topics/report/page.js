@@ -1,15 +1,36 @@
-"use strict";
-// Users' text is only ever set as text, and none of it is handed to Plotly.
-const $ = (selector) => document.querySelector(selector);
-const $$ = (selector) => [...document.querySelectorAll(selector)];
-const data = JSON.parse($("#data").textContent);
-const entries = new Map($$(".topic").map((entry) => [+entry.dataset.topic, entry]));
-const colourOf = (topic) => data.topics[topic]?.colour ?? data.grey;
-const nameOf = (topic) => entries.get(topic).querySelector(".name").textContent;
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const plotting = { displayModeBar: false, responsive: true, showTips: false };
-let chosen = null; // A topic.
-let matches = null; // The documents that the search found.
+// The state that all parts follow, and the list. Users' text is only ever set as text.
+const $ = (selector, parent = document) => parent.querySelector(selector);
+const $$ = (selector, parent = document) => [...parent.querySelectorAll(selector)];
+const letters = atob($("#data").textContent), bytes = new Uint8Array(letters.length);
+for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
+const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+
+// A node is known by its place in the counts. The last place is that of all documents.
+const ALL = data.left + 1, WIDTH = data.periods.length + 1;
+const state = { topic: null, node: null, group: null, hits: null, pattern: null };
+const followers = [];
+const entryOf = (place) => document.getElementById(`node-${place}`);
+const nameOf = (place) => $(".name", entryOf(place)).textContent;
+const colourOf = (place) => data.nodes[place]?.[1] ?? "#a3a9b3";
+const inGroup = (row) => state.group === null || data.groups[row] === state.group;
+const number = (count) => count.toLocaleString("en");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const topics = $$(".topic");
+
+function percent(share) {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  return `${(100 * share).toFixed((share > 0 && share < 0.0995) || (share >= 0.995 && share < 1) ? 1 : 0)}%`;
+}
+
+/** Return a node's documents in the chosen group: those without a date, and each period's. */
+function countsOf(place) {
+  const [starts, columns, counts] = data.counts, found = Array(WIDTH).fill(0);
+  for (let at = starts[place]; at < starts[place + 1]; at++) {
+    if (state.group === null || Math.floor(columns[at] / WIDTH) === state.group) found[columns[at] % WIDTH] += counts[at];
+  }
+  return found;
+}
+const sizeOf = (place) => countsOf(place).reduce((sum, count) => sum + count);
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -17,228 +38,166 @@ function make(tag, properties, ...children) {
   return element;
 }
 
-function chip(topic) {
-  const button = make("button", { className: "chip", type: "button" }, make("bdi", {}, nameOf(topic)));
-  button.style.setProperty("--colour", colourOf(topic));
-  button.dataset.topic = topic;
-  button.ariaPressed = topic === chosen;
-  button.onclick = () => choose(topic === chosen ? null : topic);
+function shape(tag, attributes) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const pair of Object.entries(attributes)) element.setAttribute(...pair);
+  return element;
+}
+
+function chip(place) {
+  const button = make("button", { className: "chip", type: "button" }, make("bdi", {}, nameOf(place)));
+  button.style.setProperty("--colour", colourOf(place));
+  button.dataset.place = place;
+  button.onclick = () => choose(place === state.node ? null : place);
   return button;
 }
 
-function choose(topic) {
-  chosen = topic;
-  for (const [other, entry] of entries) entry.open = other === topic;
-  for (const button of $$(".chip")) button.ariaPressed = +button.dataset.topic === topic;
-  if (topic !== null) {
-    const entry = entries.get(topic), list = $("#list");
-    for (const shown of [entry, entry.closest(".theme") ?? entry]) Object.assign(shown, { hidden: false, open: true });
-    const above = entry.offsetTop - list.scrollTop;
-    if (above < 0 || above + entry.offsetHeight > list.clientHeight) list.scrollTop = entry.offsetTop - 40;
-    if (topic < 0 && !entry.querySelector("li")) entry.querySelector(".more")?.click();
+function update(changes) {
+  Object.assign(state, changes);
+  for (const follow of followers) follow(changes);
+  for (const button of $$(".chip")) button.ariaPressed = +button.dataset.place === state.node;
+}
+
+/** Choose a topic, or a subtopic along with its topic. */
+function choose(node) {
+  update({ node, topic: node === null ? null : +entryOf(node).closest(".topic").dataset.place });
+}
+
+// Documents
+
+/** Show some of a text, from a little before what the search found, with a button for the rest. */
+function passage(text, whole = false) {
+  const spans = state.pattern ? foundIn(text) : [], graphemes = new Intl.Segmenter().segment(text);
+  const edge = (at) => graphemes.containing(Math.max(at, 0))?.index ?? text.length;
+  const start = whole ? 0 : edge((spans[0]?.[0] ?? 0) - 100), end = whole ? text.length : edge(start + 320);
+  const paragraph = make("p", { dir: "auto" }, start ? "…" : "");
+  let done = start;
+  for (const [from, to] of spans.filter(([from]) => from >= start && from < end)) {
+    paragraph.append(text.slice(done, from), make("mark", {}, text.slice(from, (done = to))));
   }
-  paintMap();
-  drawTrend();
-}
-
-// Lists of documents
-
-/** Show text from a little before what `pattern` finds, and mark that. */
-function passage(text, pattern) {
-  const start = Math.max(0, (pattern ? text.search(pattern) : 0) - 100);
-  const part = (start ? "…" : "") + text.slice(start, start + 320) + (text.length > start + 320 ? "…" : "");
-  const pieces = pattern ? part.split(pattern) : [part];
-  return make("p", { dir: "auto" }, ...pieces.map((piece, at) => (at % 2 ? make("mark", {}, piece) : piece)));
-}
-
-/** Make the button in `box` add the next ten of `rows` to its list. */
-function paginate(box, rows, show) {
-  const more = box.querySelector(".more");
-  let shown = 0;
-  more.onclick = () => {
-    for (const row of rows.slice(shown, (shown += 10))) {
-      box.querySelector("ul").append(make("li", {}, ...show(row)));
-    }
-    more.hidden = shown >= rows.length;
-  };
-  more.hidden = !rows.length;
-  return more;
+  paragraph.append(text.slice(done, Math.max(done, end)));
+  if (start || end < text.length) {
+    const button = make("button", { className: "read-on", type: "button" }, "Read all");
+    button.onclick = () => {
+      const all = Object.assign(passage(text, true), { tabIndex: -1 });
+      paragraph.replaceWith(all);
+      all.focus({ preventScroll: true });
+    };
+    paragraph.append(end < text.length ? "… " : " ", button);
+  }
+  return paragraph;
 }
 
 const keyOf = (row) => make("small", {}, data.keys[row]);
-const rowsOf = new Map([...entries.keys()].map((topic) => [topic, []]));
-data.texts.forEach((text, row) => text && rowsOf.get(data.places[row]).push(row));
-for (const [topic, entry] of entries) {
-  entry.querySelector("summary").onclick = (event) => {
-    event.preventDefault();
-    choose(topic === chosen ? null : topic);
+
+/** List the `first` of some rows in `box`, and ten more at each press of its button. */
+function paginate(box, rows, first, extras = () => []) {
+  const more = $(".more", box), list = $(".documents", box);
+  const add = (count) => {
+    const next = rows.slice(list.children.length, list.children.length + count);
+    const items = next.map((row) => make("li", { tabIndex: -1 }, passage(data.texts[row]), keyOf(row), ...extras(row)));
+    list.append(...items);
+    more.hidden = list.children.length >= rows.length;
+    return items;
   };
-  const typical = new Set([...entry.querySelectorAll("li small")].map((key) => key.textContent));
-  const rows = rowsOf.get(topic).filter((row) => !typical.has(data.keys[row]));
-  if (data.texts.length) paginate(entry, rows, (row) => [passage(data.texts[row]), keyOf(row)]);
+  list.replaceChildren();
+  add(first);
+  more.onclick = () => {
+    const items = add(10);
+    if (more.hidden) items[0].focus();
+  };
 }
 
-// The search
+// The list
 
-const fold = (text) => text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g, "");
 const openAtFirst = new Set($$(".theme[open]"));
-let folded;
+for (const entry of topics) entry.dataset.typical = $$("li", entry).length || 10;
 
-function search() {
-  // Words, and phrases in quotes.
-  const typed = [...$("#search").value.matchAll(/["“]([^"”]+)["”]?|[^\s"“”]+/g)].map((found) => (found[1] ?? found[0]).trim()).filter(Boolean);
-  const words = typed.map(fold), number = words.join(" ").match(/^(?:topic )?(\d+)$/)?.[1];
-  const fits = (text) => words.every((word) => text.includes(word));
-  let nTopics = 0;
-  for (const [topic, entry] of entries) {
-    entry.hidden = !fits(fold(`${nameOf(topic)} ${entry.querySelector(".keywords")?.textContent ?? ""}`));
-    if (number && entry.dataset.label === number) entry.hidden = false;
-    nTopics += !entry.hidden;
+function showSizes() {
+  const total = sizeOf(ALL), hits = new Map(), largest = Math.max(1, ...data.bySize.map(sizeOf));
+  for (const row of state.hits ?? []) hits.set(data.places[row], (hits.get(data.places[row]) ?? 0) + 1);
+  for (const size of $$(".size")) {
+    const count = sizeOf(+size.dataset.place);
+    size.replaceChildren(`${number(count)} `, make("small", {}, percent(count / total)));
+  }
+  for (const entry of topics) {
+    const place = +entry.dataset.place;
+    entry.style.setProperty("--bar", `${place === data.left ? 0 : (100 * sizeOf(place)) / largest}%`);
+    entry.hidden = state.hits ? !hits.has(place) && !state.named.has(place) : place === data.left && !sizeOf(place);
+    if (state.hits) $(".size", entry).replaceChildren(make("strong", { className: "hits" }, counted(hits.get(place) ?? 0, "hit")));
   }
   for (const theme of $$(".theme")) {
-    theme.hidden = !theme.querySelector(".topic:not([hidden])");
-    theme.open = typed.length > 0 || openAtFirst.has(theme);
+    theme.hidden = !$(".topic:not([hidden])", theme);
+    theme.open = state.hits !== null || openAtFirst.has(theme);
   }
-  folded ??= data.texts.map(fold);
-  matches = typed.length ? [...folded.keys()].filter((row) => fits(folded[row])) : null;
-  const pattern = new RegExp(`(${typed.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
-  $("#found ul").replaceChildren();
-  paginate($("#found"), matches ?? [], (row) => [passage(data.texts[row], pattern), keyOf(row), chip(data.places[row])]).onclick();
-  $("#found").hidden = !matches?.length;
-  $("#list").classList.toggle("filtered", typed.length > 0);
-  $("#list-title").hidden = !nTopics;
-  $("#status").textContent = matches ? `${counted(nTopics, "topic")} and ${counted(matches.length, data.unit)}${$("#status").dataset.of}` : "";
-  choose(matches ? null : chosen);
+  $("#total").textContent = `of ${counted(total, "document")}${state.group === null ? "" : ` of ${$("#group").selectedOptions[0].text}`}`;
+  $("#list").classList.toggle("filtered", state.hits !== null);
+  const found = `${counted(state.hits?.length ?? 0, data.unit)} in ${counted(hits.size - hits.has(data.left), "topic")}`;
+  $("#status").textContent = state.hits ? found + $("#status").dataset.limits : "";
+  $("#list").scrollTop = 0;
 }
 
-let pending;
-$("#search").oninput = () => {
-  clearTimeout(pending);
-  pending = setTimeout(search, 120);
-};
+function showChoice() {
+  const entry = state.topic === null ? null : entryOf(state.topic), list = $("#list");
+  for (const other of topics) other.open = other === entry;
+  const hits = state.hits?.filter((row) => !entry || data.places[row] === state.topic) ?? [];
+  $("#found").hidden = !hits.length;
+  (entry && state.hits ? $(".about", entry) : list).append($("#found"));
+  paginate($("#found"), hits, 10, (row) => (entry ? [] : [chip(data.places[row])]));
+  if (!entry) return;
+  const shown = entryOf(state.node);
+  for (let above = shown; above; above = above.parentElement.closest("details")) Object.assign(above, { hidden: false, open: true });
+  if (!state.hits && $(".more", entry)) {
+    const rows = [...data.texts.keys()].filter((row) => data.places[row] === state.topic && inGroup(row) && data.texts[row]);
+    paginate(entry, rows, +entry.dataset.typical);
+  }
+  const top = shown.offsetTop - list.scrollTop;
+  if (top < 0 || top + shown.offsetHeight > list.clientHeight) list.scrollTop = shown.offsetTop - 40;
+}
+
+followers.push((changes) => {
+  if ("hits" in changes) showSizes();
+  showChoice();
+  for (const cell of $$("#group-card [data-group]")) cell.classList.toggle("chosen", +cell.dataset.group === state.group);
+  for (const line of $$("#group-card tr[data-place]")) line.classList.toggle("chosen", +line.dataset.place === state.topic);
+});
+
+for (const entry of $$(".topic, .subtopic")) {
+  $("summary", entry).onclick = (event) => {
+    event.preventDefault();
+    const closes = entry.open;
+    entry.open = false;
+    choose(closes ? (entry.matches(".topic") ? null : +entry.parentElement.closest("details").dataset.place) : +entry.dataset.place);
+  };
+}
 addEventListener("keydown", (event) => event.key === "Escape" && choose(null));
 
-// The map
-
-const map = $("#map"), frame = $("#map-frame");
-const shortName = (topic) => nameOf(topic).split(", ").slice(0, data.bySize.length > 24 ? 2 : undefined).join(", ");
-const labels = new Map(
-  data.bySize.filter((topic) => data.spots[topic]).map((topic) => [topic, make("bdi", {}, shortName(topic))])
-);
-const ranges = () => [map.layout.xaxis.range, map.layout.yaxis.range];
-
-/** Name as many topics as there is room for: the chosen one, and then the largest. */
-function placeLabels(moving) {
-  const [[left, right], [bottom, top]] = ["x", "y"].map((axis, at) =>
-    [0, 1].map((end) => moving?.[`${axis}axis.range[${end}]`] ?? ranges()[at][end])
-  );
-  const { clientWidth: width, clientHeight: height } = frame, taken = [];
-  const order = [...labels].sort(([a], [b]) => (b === chosen) - (a === chosen));
-  for (const [topic, label, wide] of order.map((pair) => [...pair, pair[1].offsetWidth])) {
-    const middle = ((data.spots[topic][0] - left) / (right - left)) * width;
-    const x = Math.max(0, Math.min(middle - wide / 2, width - wide));
-    const wanted = ((top - data.spots[topic][1]) / (top - bottom)) * height - (topic === chosen || data.topics[topic].size < 20 ? 32 : 9);
-    const clear = (y) => taken.every(([x0, x1, y0]) => x > x1 + 14 || x + wide < x0 - 14 || Math.abs(y - y0) > 24);
-    // Few topics are large enough to be named a little off their middle.
-    const y = (labels.size > 24 ? [] : [0, -14, 14, -26, 26]).map((step) => wanted + step).find(clear) ?? wanted;
-    const free = middle > 0 && middle < width && clear(y);
-    if (free) taken.push([x, x + wide, y]);
-    label.className = topic === chosen ? "chosen" : "";
-    label.style.cssText = `translate: ${x}px ${y}px; opacity: ${free * (chosen === null || topic === chosen ? 1 : 0.55)}`;
-  }
+function chooseGroup(group) {
+  if ($("#group")) $("#group").value = group;
+  state.group = group === "" ? null : +group;
+  search();
 }
-
-function paintMap() {
-  if (!map) return;
-  const lit = chosen === null ? matches : [...data.x.keys()].filter((row) => data.places[row] === chosen);
-  Plotly.restyle(map, { selectedpoints: [lit?.filter((row) => row < data.x.length) ?? null] });
-}
-
-function moveMap(scale, steps = [0, 0]) {
-  const [x, y] = ranges().map(([low, high], axis) => {
-    const spot = scale < 1 ? data.spots[chosen]?.[axis] : undefined;
-    const middle = (spot ?? (low + high) / 2) + (steps[axis] * (high - low)) / 5, half = (scale * (high - low)) / 2;
-    return [middle - half, middle + half];
-  });
-  Plotly.relayout(map, { "xaxis.range": x, "yaxis.range": y });
-}
-
-function showTip({ points: [{ pointIndex: row }], event }) {
-  const tip = $("#tip"), box = frame.getBoundingClientRect();
-  tip.replaceChildren(chip(data.places[row]), ...(data.texts.length ? [passage(data.texts[row]), keyOf(row)] : []));
-  tip.hidden = false;
-  const x = event.clientX - box.left, y = event.clientY - box.top;
-  tip.style.left = `${Math.max(4, Math.min(x + 12, box.width - tip.offsetWidth - 4))}px`;
-  tip.style.top = `${Math.max(4, y + 14 + tip.offsetHeight < box.height ? y + 14 : y - 14 - tip.offsetHeight)}px`;
-}
-
-async function drawMap() {
-  const size = Math.max(5, Math.min(12, 200 / Math.sqrt(data.x.length)));
-  const dots = {
-    x: data.x, y: data.y, mode: "markers", hoverinfo: "none",
-    marker: { color: data.x.map((_, row) => colourOf(data.places[row])), size, opacity: 0.75 },
-    selected: { marker: { opacity: 1, size: size + 2 } }, unselected: { marker: { opacity: 0.12 } },
+$("#group")?.addEventListener("change", (event) => chooseGroup(event.target.value));
+for (const cell of $$("#group-card td[data-group]")) {
+  cell.onclick = () => {
+    chooseGroup(cell.dataset.group);
+    choose(+cell.parentElement.dataset.place);
   };
-  const whole = (values) => [Math.min(...values) - 0.15, Math.max(...values) + 0.25];
-  const layout = {
-    xaxis: { visible: false, range: whole(data.x) }, yaxis: { visible: false, range: whole(data.y) },
-    margin: { l: 0, r: 0, t: 0, b: 0 }, dragmode: "pan", hovermode: "closest",
+}
+for (const link of $$("#findings [data-place]")) {
+  link.onclick = (event) => {
+    event.preventDefault();
+    $("#search").value = "";
+    chooseGroup(link.dataset.group);
+    choose(+link.dataset.place);
+    $("summary", entryOf(state.node)).focus({ preventScroll: true });
+    ((["rise", "fall", "spike"].includes(link.dataset.kind) && $("#trend-card")) || $("#browse")).scrollIntoView({ block: "nearest" });
   };
-  $("#labels").append(...labels.values());
-  await Plotly.newPlot(map, [dots], layout, { ...plotting, scrollZoom: true });
-  map.on("plotly_hover", showTip);
-  map.on("plotly_unhover", () => ($("#tip").hidden = true));
-  map.on("plotly_click", ({ points }) => choose(data.places[points[0].pointIndex]));
-  map.on("plotly_relayouting", placeLabels);
-  for (const event of ["plotly_relayout", "plotly_restyle", "plotly_afterplot"]) map.on(event, () => placeLabels());
-  for (const button of $$("[data-zoom]")) button.onclick = () => moveMap(+button.dataset.zoom);
-  $("#reset").onclick = () => {
-    Plotly.relayout(map, { "xaxis.range": whole(data.x), "yaxis.range": whole(data.y) });
-    choose(null);
-  };
-  frame.onkeydown = (event) => {
-    const steps = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key];
-    if (steps) moveMap(1, steps);
-    return !steps;
-  };
-  placeLabels();
 }
 
-// The trends
-
-const markers = { circle: "●", square: "■", diamond: "◆", cross: "✚", "triangle-down": "▼", star: "★" };
-const listed = [...new Set([...data.growing, ...data.bySize])].slice(0, Math.max(5, data.growing.length));
-
-async function drawTrend() {
-  const trend = $("#trend");
-  if (!trend) return;
-  const extra = data.topics[chosen] ? [chosen] : [], drawn = [...new Set([...listed.slice(0, 5), ...extra])];
-  $("#legend .extra")?.remove();
-  if (extra.length && !listed.includes(chosen)) {
-    $("#legend").prepend(Object.assign(chip(chosen), { className: "chip extra" }));
-  }
-  // Topics of one theme have like colours, so their markers differ too.
-  const lines = drawn.map((topic, at) => ({
-    x: data.periods, y: data.topics[topic].shares, mode: "lines+markers", marker: { size: 7, symbol: Object.keys(markers)[at] },
-    line: { color: colourOf(topic), width: topic === chosen ? 3.5 : 2 }, meta: topic,
-    opacity: extra.length && topic !== chosen ? 0.22 : 1, hovertemplate: "%{x}: %{y:.1%}<extra></extra>",
-  }));
-  for (const button of $$("#legend .chip")) {
-    button.dataset.marker = Object.values(markers)[drawn.indexOf(+button.dataset.topic)] ?? "○";
-  }
-  const layout = {
-    xaxis: { type: "date", fixedrange: true, showgrid: false },
-    yaxis: { tickformat: ".2~%", rangemode: "tozero", fixedrange: true, nticks: 5, zerolinecolor: "#c9cfd8" },
-    margin: { l: 46, r: 12, t: 6, b: 36 }, showlegend: false, font: { family: "inherit", color: "#5b6472" },
-  };
-  await Plotly.react(trend, lines, layout, plotting);
-  trend.removeAllListeners("plotly_click");
-  trend.on("plotly_click", ({ points }) => choose(points[0].data.meta));
-}
-
-for (const topic of $("#legend") ? listed : []) {
-  const button = chip(topic);
-  button.append(entries.get(topic).querySelector(".badge")?.cloneNode(true) ?? "");
-  $("#legend").append(button);
-}
-Promise.all([map && drawMap(), drawTrend()]).then(() => document.body.classList.add("ready"));
+let closedForScreen = [];
+addEventListener("beforeprint", () => {
+  closedForScreen = $$(".theme:not([open]), #findings details:not([open])");
+  for (const details of closedForScreen) details.open = true;
+});
+addEventListener("afterprint", () => closedForScreen.forEach((details) => (details.open = false)));

@@ -4,12 +4,13 @@ from functools import cache
 from importlib.resources import files
 
 import jinja2
-from plotly.offline import get_plotlyjs
 
 from ..._core.files import FilePath, writing
-from ..._core.readable import flowing
+from ..._core.readable import flowing, percent
 from ..describing.summary import Summary
 from .contents import Contents
+
+_SCRIPTS = ("page", "search", "map", "trends")
 
 
 def write_report(description: Summary, path: FilePath, title: str) -> None:
@@ -19,7 +20,7 @@ def write_report(description: Summary, path: FilePath, title: str) -> None:
         title=title,
         report=Contents(description),
         style=own.joinpath("page.css").read_text("utf-8"),
-        scripts=[get_plotlyjs(), own.joinpath("page.js").read_text("utf-8")],
+        script="\n".join(own.joinpath(f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
     )
     with writing(path) as file:
         file.write(page.encode())
@@ -35,15 +36,9 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters.update(text=_text, number="{:,}".format, percent=_percent)
+    environment.filters.update(text=_text, number="{:,}".format, percent=percent)
     return environment.get_template("page.html")
 
 
 def _text(value: object, length: int = 200) -> str:
     return flowing(str(value), length)
-
-
-def _percent(share: float) -> str:
-    if 0 < share < 0.001:
-        return "<0.1%"
-    return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"

@@ -1,30 +1,15 @@
-"""Each topic's share of the documents over time, and which are growing."""
+"""Checking the documents' dates, and dividing them into periods."""
 
 import re
 import warnings
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 #: Periods are the shortest of these that give at most `MOST_PERIODS`.
 _PERIODS = (("h", 1), ("D", 1), ("D", 7), ("M", 1), ("M", 3), ("Y", 1), ("Y", 10), ("Y", 250))
 MOST_PERIODS = 36
-#: A growing topic's share of the latest third of the documents is this many times its share before.
-LEAST_GROWTH = 1.25
-#: Chance alone makes some topic look growing in at most this share of corpora.
-FALSE_ALARMS = 0.05
-
-
-class Trends(NamedTuple):
-    """Shares over time."""
-
-    #: Where each period starts.
-    periods: tuple[date, ...]
-    #: Topics × periods; NaN for a period without documents.
-    shares: np.ndarray
-    growth: np.ndarray
-    growing: np.ndarray
 
 
 def check_dates(dates: Any, n_documents: int) -> np.ndarray:
@@ -65,34 +50,14 @@ def _parse(value: Any) -> np.datetime64 | None:
     return np.datetime64(moment).astype("datetime64[s]")
 
 
-def find_trends(dates: np.ndarray, members: list[np.ndarray]) -> Trends:
-    """Return the trends of topics, given the rows of each. Rows without a date play no part."""
-    from scipy.stats import hypergeom  # Slow to import, and needed only here.
-
+def find_periods(dates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the start of each period, and each date's period; -1 for a missing or stray date."""
     dated = ~np.isnat(dates)
     dated[dated] = _without_strays(dates[dated])
     starts, period_of = _periods(dates[dated])
     places = np.full(len(dates), -1)
     places[dated] = period_of
-    members = [rows[dated[rows]] for rows in members]
-    counts = np.array([np.bincount(places[rows], minlength=len(starts)) for rows in members])
-    counts = counts.reshape(len(members), len(starts))
-
-    ordered = np.sort(dates[dated])
-    # Documents of one moment stay together, and some are always earlier, unless all are at once.
-    later = ordered[min(ordered.searchsorted(ordered[0], "right"), len(ordered) - 1) :]
-    recent = dates >= max(ordered[2 * len(ordered) // 3], later[0])
-    sizes = np.array([len(rows) for rows in members])
-    new = np.array([recent[rows].sum() for rows in members])
-    n_all, n_new = sizes.sum(), new.sum()
-    with np.errstate(divide="ignore", invalid="ignore"):
-        shares, growth = (
-            counts / counts.sum(axis=0),
-            new / n_new / ((sizes - new) / (n_all - n_new)),
-        )
-    chance = hypergeom.sf(new - 1, n_all, sizes, n_new)
-    growing = (growth >= LEAST_GROWTH) & (chance * len(members) < FALSE_ALARMS)
-    return Trends(tuple(starts.tolist()), shares, growth, growing)
+    return starts, places
 
 
 def _without_strays(dates: np.ndarray) -> np.ndarray:
@@ -105,7 +70,7 @@ def _without_strays(dates: np.ndarray) -> np.ndarray:
         warnings.warn(
             f"The trends leave out {np.sum(~near):,} date(s) far from all others, such as "
             f"{dates[~near][0].astype('datetime64[D]')}.",
-            stacklevel=6,
+            stacklevel=7,
         )
     return near
 
