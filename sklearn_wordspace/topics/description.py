@@ -168,7 +168,7 @@ class ClusterDescription(Summary):
 
     def _opening(self) -> list[str]:
         n_more = len(self.findings) - N_HEADLINES
-        more = [f"There are {n_more:,} more findings, which the report lists."] * (n_more > 0)
+        more = [f"The report lists {n_more:,} more finding(s)."] * (n_more > 0)
         return [*[NO_CLEAR_TOPICS] * (not self.is_clear), *map(printable, self.headlines), *more]
 
     def _subtopics(self, cluster: Cluster) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn_wordspace import TopicModel
 
 START = np.datetime64("2021-01-01")
-SIZES = {1000: ("agnews", 3, 8), 10_000: ("stackov.", 12, 4), 100_000: (None, 40, 1)}
+SIZES = {1000: ("agnews", 3, 8), 10_000: ("stackov.", 12, 4), 100_000: (None, 40, 2)}
 
 
 def _trials(assignment, n_days, rng):

@@ -47,6 +47,14 @@ def test_a_rise_a_fall_and_a_late_spike_are_each_called_by_their_word(describe, 
     assert f"({sum((dates == day) & (SUBJECTS == 3))} of {sum(dates == day):,})" in sentence
 
 
+def test_nothing_is_claimed_of_what_could_not_be_compared(model):
+    headlines = model.describe(TEXTS[:5], dates=[START] * 5, groups=["a"] * 5).headlines
+    assert headlines == ["Nothing stands out, but there are too few documents to tell."]
+    assert model.describe(TEXTS, dates=[START] * 6000, groups=["a"] * 6000).headlines == [
+        "There is nothing to compare: the documents have only one period or group."
+    ]
+
+
 def test_a_lasting_step_is_a_rise_and_no_spike(describe):
     dates = days(40)
     dates[np.flatnonzero(SUBJECTS == 4)[:600]] = START + 30 + np.arange(600) % 10
@@ -117,7 +125,9 @@ def test_a_subtopic_is_reported_only_for_what_its_topic_does_not_show():
     model.merge(other, rising, falling)
     description = model.describe(TEXTS, dates=days(30, rising=0, falling=1))
     assert kinds(description) == {("rise", rising), ("fall", falling)}
-    assert description.growing == (rising,) and "a part of" in description.findings[0].text
+    assert (
+        description.growing == (rising,) and f"subtopic {rising} of" in description.findings[0].text
+    )
     found = model.describe(TEXTS, groups=(SUBJECTS == 0) & (np.arange(6000) < 3000)).findings
     (finding,) = (one for one in found if one.group)
     assert finding.label == other and f"Most of that is “{model.names_[rising]}”" in finding.text
@@ -139,6 +149,8 @@ def test_new_rows_are_compared_with_training_and_a_new_subject_is_described(mode
         and min(subject.positions) >= len(usual)
     )
     assert kinds(description) >= {("less", 2), ("new", 0)}
+    foreign = model.describe([text.replace("w", "q").replace("c", "k") for text in texts])
+    assert foreign.headlines[0].startswith("100% of these documents (2,400) are unlike any topic")
     assert description.clusters[2].training_share == 1 / 6
 
 

@@ -80,8 +80,10 @@ class Comparison:
         weights = self._voices if dates is None else self._voices_within(_days(dates)[1])
         tables = [self.table(self.groups, one) for one in (1.0, weights)]
         rows, voices = (Counts(one.toarray(), np.tile(n, (one.shape[0], 1))) for one, n in tables)
+        scales = rows.scales(len(self.groups))
         found = np.all(
-            [significance.differences(one, self.limits) for one in (rows, voices)], axis=0
+            [significance.differences(one.times(scales), self.limits) for one in (rows, voices)],
+            axis=0,
         )
         for row, group in np.argwhere(found).tolist():
             count, total = rows.observed[row, group], rows.expected[row, group]
@@ -118,9 +120,8 @@ class Comparison:
             yield _change("spike", row, sides, ratio, start=starts[first], end=starts[last])
 
         usual = _usual_days(windows, rows.observed, totals, self.parents)
-        rows, voices = (
-            Counts(one.observed * usual, one.expected * usual) for one in (rows, voices)
-        )
+        scales = rows.scales(totals.sum())
+        rows, voices = rows.times(usual), voices.times(usual)
         # Days count by their place among the documents, so that a gap in the dates means nothing.
         times = (totals.cumsum() - totals / 2) / totals.sum()
         first = max(int(totals.cumsum().searchsorted(2 * totals.sum() // 3, "right")), 1)
@@ -128,12 +129,18 @@ class Comparison:
         self.growth = ratio_of(
             *(one[:, part].sum(axis=1) for part in (late, early) for one in rows)
         )
-        signs = sum(significance.trends(one, times, self.limits) for one in (rows, voices))
+        signs = sum(
+            significance.trends(one.times(scales), times, self.limits) for one in (rows, voices)
+        )
         rising, falling = (
             (signs == 2) & (self.growth >= LEAST_RATIO),
             (signs == -2) & (self.growth <= 1 / LEAST_RATIO),
         )
-        for row in np.flatnonzero(rising | falling).tolist():
+        # What nearly all fell on one small day is a burst, even if it is too faint for a spike.
+        peaks = rows.observed.argmax(axis=1)
+        is_burst = 3 * rows.observed.max(axis=1) > 2 * rows.observed.sum(axis=1)
+        is_burst &= totals[peaks] <= significance.WIDEST_SPIKE * totals.sum()
+        for row in np.flatnonzero((rising | falling) & ~is_burst).tolist():
             own = rows.observed[row], totals * usual[row]
             figures = tuple(one[part].sum() for part in (late, early) for one in own)
             kind = "rise" if rising[row] else "fall"

@@ -54,7 +54,7 @@ def write_findings(
         node = top = nodes[one.row]
         while top.parent != -1:
             top = by_label[top.parent]
-        subject = f"“{node.name}”" + f", a part of “{top.name}”," * (top is not node)
+        subject = f"“{node.name}”" + f", subtopic {node.label} of “{top.name}”," * (top is not node)
         group = None if one.group is None else groups[one.group]
         text = f"{subject} {_predicate(one, group, unit)}"
         if (part := changes[one]) is not None:
@@ -88,8 +88,8 @@ def _predicate(one: Change, group: Any, unit: str) -> str:
     # The mixture of groups may have changed as well, and hide it in the totals.
     plain = one.n_found * one.other_total / max(one.other_count * one.total, 1e-9)
     if plain != 0 and one.other_count and abs(one.ratio / plain - 1) > 0.1:
-        share = f"{one.ratio:.1f} times its earlier share"
-        return f"{way} within the groups. {since} it has {share} of them {figures}{aside}."
+        before = f"{one.ratio:.1f} times what the same groups had before"
+        return f"{way}. {since} it is {share} of the documents {figures}, {before}{aside}."
     return (
         f"{way}. {since} it is {share} of the documents {figures}, against {other} before{aside}."
     )

@@ -28,6 +28,13 @@ class Counts(NamedTuple):
     observed: np.ndarray
     expected: np.ndarray
 
+    def scales(self, total: float) -> np.ndarray:
+        """A node that has much of the `total` varies less than the tests assume, by this factor."""
+        return 1 / np.maximum(1 - self.observed.sum(axis=1, keepdims=True) / total, 0.5)
+
+    def times(self, factors: np.ndarray) -> "Counts":
+        return Counts(self.observed * factors, self.expected * factors)
+
 
 def chance_of(found: Any, due: Any, other: Any, other_due: Any) -> np.ndarray:
     """Return the binomial chance that `found` or more of both counts fall on its side."""
@@ -78,6 +85,7 @@ def spikes(rows: Counts, voices: Counts, totals: np.ndarray, limits: np.ndarray)
     lengths = [length for length in _SPIKE_LENGTHS if length == 1 or 3 * length <= n_days]
     summed = [np.pad(table.cumsum(axis=1), ((0, 0), (1, 0))) for table in (*rows, *voices)]
     all_rows = np.r_[0, totals.cumsum()]
+    scales = rows.scales(all_rows[-1])[:, 0]
     for length in lengths:
         starts, reach = np.arange(n_days - length + 1), max(4 * length, n_days // 8)
         edges = [
@@ -92,18 +100,25 @@ def spikes(rows: Counts, voices: Counts, totals: np.ndarray, limits: np.ndarray)
         )
         around = before + after
         ratios = ratio_of(*inside[:2], *around[:2])
-        is_high = (ratios >= LEAST_SPIKE) & (inside[2] >= 3)
-        is_high &= all_rows[edges[2]] - all_rows[starts] <= WIDEST_SPIKE * all_rows[-1]
+        # It is the odds that count, since a share of 60% cannot double.
+        n_rows = all_rows[edges[2]] - all_rows[starts]
+        rests = n_rows - inside[0], n_rows - inside[0] / np.maximum(ratios, 1)
+        odds = rests[1].clip(0) / np.maximum(rests[0], 1e-9)
+        is_high = (ratios * odds.clip(1, 1.5) >= LEAST_SPIKE) & (inside[2] >= 3)
+        is_high &= n_rows <= WIDEST_SPIKE * all_rows[-1]
         # The first days of a lasting step stand only above those before.
         for side in before, after:
-            is_high &= inside[0] * (side[1] + 1) >= LEAST_SPIKE * 0.75 * inside[1] * side[0] - 1e-9
+            is_high &= inside[0] * (side[1] + 1) >= (1 + LEAST_SPIKE) / 2 * inside[1] * side[0]
         if length > 2:  # A longer one must have a beginning and an end.
             is_high &= (starts >= length) & (starts + 2 * length <= n_days)
         for edge in starts, starts + length - 1:
             is_high &= 4 * length * rows.observed[:, edge] >= inside[0]
         nodes, firsts = np.nonzero(is_high)
         own, others = inside[:, nodes, firsts], around[:, nodes, firsts]
-        chances = np.maximum(chance_of(*own[:2], *others[:2]), chance_of(*own[2:], *others[2:]))
+        chances = chance_of(*own[2:] * scales[nodes], *others[2:] * scales[nodes])
+        chances = np.maximum(
+            chances, chance_of(*own[:2] * scales[nodes], *others[:2] * scales[nodes])
+        )
         # Chances can be too small for a float, so they are ranked by the likelihood ratio.
         strengths = own[0] * np.log((own[0] + 1) / (own[0] / ratios[nodes, firsts] + 1))
         strengths -= own[0] - own[0] / ratios[nodes, firsts]

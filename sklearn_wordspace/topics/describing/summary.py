@@ -127,7 +127,14 @@ class Summary:
     @property
     def headlines(self) -> list[str]:
         """The first findings as sentences, or one that says that nothing stands out."""
-        ways = ["over time"] * bool(self.periods) + ["between the groups"] * bool(self.groups)
-        if self.findings or not (ways := ways + ["from training"] * self.is_compared):
+        if self.findings or not (self.periods or self.groups or self.is_compared):
             return [finding.text for finding in self.findings[:N_HEADLINES]]
+        ways = ["over time"] * (len(self.periods) > 1)
+        ways += ["between the groups"] * (len(self.groups) > 1) + [
+            "from training"
+        ] * self.is_compared
+        if not ways:
+            return ["There is nothing to compare: the documents have only one period or group."]
+        if self.n_documents < 100:
+            return ["Nothing stands out, but there are too few documents to tell."]
         return [f"Nothing stands out: no topic differs {' or '.join(ways)} by more than chance."]

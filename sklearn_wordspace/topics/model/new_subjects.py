@@ -17,6 +17,8 @@ from ..sample import checksums
 
 #: A document fits no topic if it is more novel than all but this share of the training documents.
 USUAL_MISFITS = 0.02
+#: From this share on, the misfits are a finding in themselves.
+MANY_MISFITS = 0.15
 #: A new subject has so many distinct misfits, which are this share of its documents.
 LEAST_MISFITS = 8
 MISFIT_SHARE = 0.4
@@ -43,10 +45,17 @@ def with_new_subjects(
         return description
     is_misfit = score_novelty(clustered.embedded, clustered.features, clustered.clusterer) > limit
     is_misfit &= lengths > 0
+    unit = "passage" if clustered.passages else "document"
     owners = clustered.passages.owners if clustered.passages else np.arange(len(lengths))
     description = replace(
         description, misfit_positions=tuple(np.unique(owners[is_misfit]).tolist())
     )
+    if is_misfit.sum() >= max(LEAST_MISFITS, MANY_MISFITS * len(lengths)):
+        figures = f"{percent(is_misfit.mean())} of these {unit}s ({is_misfit.sum():,})"
+        text = f"{figures} are unlike any topic, against {USUAL_MISFITS:.0%} in training."
+        description = replace(
+            description, findings=(Finding("new", -1, text), *description.findings)
+        )
     # The others show the new fit what is usual.
     draw = np.random.default_rng(0).permutation
     misfits, others = (
@@ -94,15 +103,11 @@ def with_new_subjects(
                 label=len(subjects), size=chosen[one.label], positions=positions, keys=own_keys
             )
         )
-    findings = [
-        _finding(one, len(lengths), "passage" if clustered.passages else "document")
-        for one in subjects
-    ]
-    return replace(
-        description,
-        new_subjects=tuple(subjects),
-        findings=(*findings[:3], *description.findings, *findings[3:]),
+    new = [_finding(one, len(lengths), unit) for one in subjects]
+    findings = (
+        sorted([*description.findings, *new[:3]], key=lambda one: one.kind != "new") + new[3:]
     )
+    return replace(description, new_subjects=tuple(subjects), findings=tuple(findings))
 
 
 def _fit(pipeline: Any, texts: list[Any]) -> Clustered | None:

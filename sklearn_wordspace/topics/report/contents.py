@@ -81,6 +81,9 @@ class Contents:
             self.groups[_IN_FILTER - 1 :] = [
                 f"The {len(self.groups) - _IN_FILTER + 1} smallest groups"
             ]
+        if description.breakdown and self.groups:
+            totals = description.breakdown.counts[-1].toarray().reshape(len(description.groups), -1)
+            self.group_sizes = totals.sum(axis=1).tolist()
         self.data = pack(self._counts() | self._documents())
 
     def group_place(self, group: Any) -> int | str:

@@ -12,7 +12,7 @@ function placeLabels() {
     const clear = (y) => taken.every(([x0, y0, other]) => Math.abs(x - x0) > (wide + other) / 2 + 10 || Math.abs(y - y0) > 24);
     // Few topics are large enough to be named a little off their middle.
     const y = (labels.size > 24 ? [] : [0, -14, 14, -26, 26]).map((step) => wanted + step).find(clear) ?? wanted;
-    const free = middle > 0 && middle < width && y > -20 && y < height && clear(y) && sizeOf(topic) > 0;
+    const free = middle > 0 && middle < width && y > -20 && y < height - 6 && clear(y) && sizeOf(topic) > 0;
     if (free) taken.push([x, y, wide]);
     label.className = topic === state.topic ? "chosen" : state.topic === null ? "" : "faint";
     label.style.cssText = `left: ${(100 * x) / width}%; top: ${(100 * Math.max(y, 10)) / height}%; visibility: ${free ? "visible" : "hidden"}`;
