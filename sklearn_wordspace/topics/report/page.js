@@ -197,7 +197,7 @@ for (const link of $$("#findings [data-place]")) {
 
 let closedForScreen = [];
 addEventListener("beforeprint", () => {
-  closedForScreen = $$(".theme:not([open]), #findings details:not([open])");
+  closedForScreen = $$(".theme:not([open])");
   for (const details of closedForScreen) details.open = true;
 });
 addEventListener("afterprint", () => closedForScreen.forEach((details) => (details.open = false)));
