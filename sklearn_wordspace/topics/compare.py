@@ -34,12 +34,11 @@ def with_comparisons(
     changes: list[Change] = []
     if clustered.n_trained and clustered.tree:
         counts = np.array([clustered.tree.sizes[node.label] for node in nodes])
-        if clustered.n_trained != len(stream.lengths) or counts.tolist() != list(map(len, members)):
-            whole = Comparison(members, parents, stream, np.zeros(len(stream.lengths), int))
-            changes += whole.against(counts, clustered.n_trained)
-            before = (counts / clustered.n_trained).tolist()
-            nodes = [one._replace(training_share=x) for one, x in zip(nodes, before, strict=True)]
-    if dates is None and groups is None and all(one.training_share is None for one in nodes):
+        whole = Comparison(members, parents, stream, np.zeros(len(stream.lengths), int))
+        changes += whole.against(counts, clustered.n_trained)
+        before = (counts / clustered.n_trained).tolist()
+        nodes = [one._replace(training_share=x) for one, x in zip(nodes, before, strict=True)]
+    if dates is None and groups is None and not clustered.n_trained:
         return description
 
     if passages:

@@ -78,7 +78,7 @@ class ClusterDescription(Summary):
     findings : tuple of named tuples
         All that stands out. Each has a ``kind``, the ``label`` of a topic or subtopic, a sentence
         as ``text``, and maybe a ``start`` or a ``group``.
-    misfit_positions, new_subjects : tuple
+    misfit_positions, new_subjects : tuple or None, and tuple
         If a :class:`TopicModel` describes other documents than it was trained on: those that are
         more novel than 98% of the training ones, and the subjects that they have, as clusters. Each
         cluster then also has its ``training_share``.

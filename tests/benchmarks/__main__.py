@@ -36,6 +36,7 @@ PARTS = {
     "several": steering.several_topics,
     "confidence": steering.confidence,
     "findings": findings.planted,
+    "new-subjects": findings.new_subjects,
     "service": topics.in_service,
     "million": topics.million_rows,
     "transformer": transformer.against_minilm,

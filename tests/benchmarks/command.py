@@ -42,7 +42,9 @@ def report(data):
         ]:
             dates = np.datetime64("2024-01-01") + np.arange(len(texts)) % 365
             model, fit = timed(topic_pipeline(n_topics, random_state=0).fit, texts)
-            description, describing = timed(describe_clusters, model, texts, dates=dates)
+            description, describing = timed(
+                describe_clusters, model, texts, dates=dates, groups=np.arange(len(texts)) % 7
+            )
             _, writing = timed(description.write_html, path := Path(folder, "report.html"))
             times = map(duration, (fit, describing, writing))
             size, opening = f"{path.stat().st_size / 1e6:.1f}", duration(_opening_seconds(path))

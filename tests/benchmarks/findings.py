@@ -55,6 +55,27 @@ def _trials(assignment, n_days, rng):
         yield "shuffled groups: any finding", "group" in kinds
 
 
+def new_subjects(data):
+    """Train without one class, and describe later documents without it and with 5% of it."""
+    rows = []
+    for name in ("agnews", "stackov.", "snippets", "zh", "clinc", "bbc", "20news"):
+        (texts, labels), rng = data.labelled(name), np.random.default_rng(0)
+        figures = []
+        for held_back in rng.permutation(np.unique(labels))[:2]:
+            others = rng.permutation(np.flatnonzero(labels != held_back))[:9000]
+            training, usual = np.split(others, [3 * len(others) // 4])
+            new = rng.permutation(np.flatnonzero(labels == held_back))[: len(usual) // 20]
+            model = TopicModel(random_state=0).fit([texts[row] for row in training])
+            calm = model.describe([texts[row] for row in usual])
+            mixed = model.describe([texts[row] for row in (*usual, *new)])
+            is_found = any(np.median(one.positions) >= len(usual) for one in mixed.new_subjects)
+            figures.append([len(calm.misfit_positions) / len(usual), bool(calm.findings), is_found])
+        misfits, alarms, found = np.transpose(figures)
+        rows.append([name, misfits.mean(), f"{alarms.sum():.0f} of 2", f"{found.sum():.0f} of 2"])
+    header = ["", "usual documents: misfits", "any finding", "new class: described"]
+    return {"new-subjects": [header, *rows]}
+
+
 def planted(data):
     rng, results = np.random.default_rng(0), defaultdict(lambda: defaultdict(list))
     names = ["stackov.", "clinc", "banking", "agnews", "snippets", "zh", "r8"]

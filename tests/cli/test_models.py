@@ -32,7 +32,7 @@ def rows(text):
 
 def test_a_saved_model_gives_its_topics_names_and_novelty(run, fail):
     old = rows(run("cluster old.csv --text-column body -k 3 --save m.skops"))
-    new = rows(run("predict m.skops new.csv --text-column body --report r.html"))
+    new = rows(run("predict m.skops new.csv --text-column body --report r.html", "too few"))
     assert [{name: row[name] for name in old[0]} for row in new[:3]] == old[:3]
     assert new[4]["topic"] == "-1"
     expected = novelty_scores(topic_pipeline(3, random_state=0).fit(TEXTS), TODAY)

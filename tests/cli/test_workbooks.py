@@ -1,9 +1,11 @@
 """Workbooks in and out. openpyxl says what the files hold."""
 
+import base64
 import gzip
 import io
 import re
 import zipfile
+import zlib
 from datetime import datetime
 from pathlib import Path
 
@@ -183,7 +185,8 @@ def test_day_numbers_count_from_the_workbooks_own_start(run):
     book.epoch = CALENDAR_MAC_1904
     book.save("in.xlsx")
     run(f"{CLUSTER} --date-column opened --report r.html")
-    assert '"periods":["2024-03-15","2024-03-16"]' in Path("r.html").read_text(encoding="utf-8")
+    packed = re.search('id="data">([^<]+)', Path("r.html").read_text(encoding="utf-8"))[1]
+    assert b'"periods":["2024-03-15","2024-03-16"]' in zlib.decompress(base64.b64decode(packed))
 
 
 def test_a_files_name_never_belies_its_type(run, fail, topics):

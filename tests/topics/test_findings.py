@@ -6,6 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sklearn_wordspace import TopicModel, describe_clusters
+from sklearn_wordspace.topics.fitted_pipeline import read_clusters
+from sklearn_wordspace.topics.model.new_subjects import _have_surging_words
 from tests.samples import topical_documents
 
 TEXTS, SUBJECTS = topical_documents(6000, n_topics=6)
@@ -152,6 +154,13 @@ def test_new_rows_are_compared_with_training_and_a_new_subject_is_described(mode
     foreign = model.describe([text.replace("w", "q").replace("c", "k") for text in texts])
     assert foreign.headlines[0].startswith("100% of these documents (2,400) are unlike any topic")
     assert description.clusters[2].training_share == 1 / 6
+
+
+def test_a_known_word_that_surges_marks_its_documents_as_new(model):
+    texts = topical_documents(2400, n_topics=6, seed=1)[0]
+    texts[:600:6] = [f"{text} t1w79" for text in texts[:600:6]]
+    marked = _have_surging_words(model.pipeline_, read_clusters(model, texts))
+    assert marked.tolist() == ["t1w79" in text for text in texts]
 
 
 def test_the_share_of_boilerplate_is_that_of_the_described_text():

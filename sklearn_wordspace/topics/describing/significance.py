@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import betainc, ndtr
 
+from ..._core.threads import spans
+
 #: Chance alone gives a trend in at most this share of corpora, and likewise a spike, a difference
 #: between groups, and a change since training.
 FALSE_ALARMS = 0.025
@@ -20,6 +22,7 @@ _SPIKE_LENGTHS = (1, 2, 3, 7, 14)
 WIDEST_SPIKE = 0.3
 #: The days of a spike that has this share of their documents count towards no trend.
 CROWDING = 0.2
+_CELLS_AT_A_TIME = 1 << 17
 
 
 class Counts(NamedTuple):
@@ -81,6 +84,15 @@ class Window(NamedTuple):
 
 def spikes(rows: Counts, voices: Counts, totals: np.ndarray, limits: np.ndarray) -> list[Window]:
     """Return the days on which a node stands above both those before and those after."""
+    found = []
+    for span in spans(len(limits), max(_CELLS_AT_A_TIME // len(totals), 1)):
+        own = [Counts(one.observed[span], one.expected[span]) for one in (rows, voices)]
+        windows = _spikes(own[0], own[1], totals, limits[span])
+        found += [one._replace(row=span.start + one.row) for one in windows]
+    return found
+
+
+def _spikes(rows: Counts, voices: Counts, totals: np.ndarray, limits: np.ndarray) -> list[Window]:
     n_days, found = len(totals), []
     lengths = [length for length in _SPIKE_LENGTHS if length == 1 or 3 * length <= n_days]
     summed = [np.pad(table.cumsum(axis=1), ((0, 0), (1, 0))) for table in (*rows, *voices)]

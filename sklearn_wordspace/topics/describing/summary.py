@@ -112,7 +112,7 @@ class Summary:
     n_undated: int = 0
     groups: tuple[Any, ...] = ()
     findings: tuple[Finding, ...] = ()
-    misfit_positions: tuple[int, ...] = ()
+    misfit_positions: tuple[int, ...] | None = None
     new_subjects: tuple[Cluster, ...] = ()
     breakdown: Breakdown | None = field(default=None, compare=False)
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -19,8 +18,6 @@ from ..._core.random import draw_seed
 from ..._core.readable import listing
 from ...text.passages import cut_passages
 from ...text.tokenizing.containers import column_names, iterate_documents, join_columns, row_keys
-from ...text.tokenizing.rules import TextRules, rules_for
-from ...text.vectorizer import CooccurrenceVectorizer
 from ..clusterer import TopicClusterer
 from ..confidence import with_rivals
 from ..description import ClusterDescription
@@ -35,12 +32,10 @@ from .files import KIND, read_model, write_model
 from .known_labels import number_labels, number_names, with_labels
 from .new_subjects import novelty_limit
 from .own_topics import check_topics, make_hints
+from .reading import fitted_rules, rules_of_whole
 from .shares import Mentions
 from .topic_list import apply_list, write_list
 from .warm_start import bridge, earlier_cells, labels_from_names
-
-#: With a unit, boilerplate is learned from about so many whole documents.
-_WHOLE_DOCUMENTS = 20_000
 
 
 class TopicModel(ClusterMixin, TransformerMixin, Estimator):
@@ -160,7 +155,7 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
         known, classes = number_labels(known_labels, len(documents), earlier, new)
         passages, texts, boilerplate = None, documents, None
         if self.unit != "document":
-            rules = _rules_of_whole(pipeline, documents)
+            rules = rules_of_whole(pipeline, documents)
             passages, boilerplate = cut_passages(documents, self.unit, rules), rules["boilerplate"]
             texts, known = passages.texts, known[passages.owners]
         clustered, clusterer = fit_features(pipeline, texts), flat_steps(pipeline)[-1]
@@ -173,7 +168,7 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
             clusterer=clusterer,
             tree=clusterer.tree_.with_classes(classes),
             cells=clusterer.cells_,
-            rules=_rules(pipeline, boilerplate),
+            rules=fitted_rules(pipeline, boilerplate),
         )
         names = Names(clustered, is_fit=True)
         clusterer.tree_ = replace(
@@ -395,13 +390,17 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
     def _passages(self, X: Any, unit: str | int) -> Assignment:
         """Read later documents in passages."""
         documents = list(iterate_documents(self._texts(X)))
-        rules = _rules(self.pipeline_, self._boilerplate)
+        rules = fitted_rules(self.pipeline_, self._boilerplate)
         passages = cut_passages(documents, unit, rules)
         clustered = read_clusters(self.pipeline_, passages.texts)
         return self._later(clustered._replace(passages=passages, whole=documents, rules=rules), X)
 
     def _later(self, clustered: Clustered, X: Any) -> Assignment:
+        """Let documents be compared with the training ones, unless they are those."""
         n_trained = len(getattr(self._clusterer, "cells_", ()))
+        if len(clustered.features) == len(self._hashes):
+            hashes = checksums(list(iterate_documents(clustered.documents)))
+            n_trained *= not np.array_equal(np.sort(hashes), np.sort(self._hashes))
         return Assignment(
             clustered._replace(n_trained=n_trained), row_keys(X), None, self.pipeline_
         )
@@ -454,22 +453,6 @@ def _check_enough(is_known: np.ndarray, n_clusters: Any) -> None:
             f"Only {n_known:,} document(s) have a known word, too few for {n_clusters:,} topics. "
             "Ask for fewer, or check that this is the text."
         )
-
-
-def _rules(pipeline: Pipeline, boilerplate: np.ndarray | None) -> TextRules:
-    """Return how a fitted pipeline reads text, with any `boilerplate` of whole documents."""
-    readers = (step for step in flat_steps(pipeline) if hasattr(step, "text_rules_"))
-    rules: TextRules = getattr(next(readers, None), "text_rules_", rules_for(()))
-    return rules if boilerplate is None else rules | {"boilerplate": boilerplate}
-
-
-def _rules_of_whole(pipeline: Pipeline, documents: list[Any]) -> TextRules:
-    """Return the rules that a pipeline would learn from whole documents."""
-    if not isinstance(first := flat_steps(pipeline)[0], CooccurrenceVectorizer):
-        return rules_for(())
-    step = 1 + len(documents) // _WHOLE_DOCUMENTS
-    sample = list(compress(documents, checksums(documents) % step == 0)) or documents
-    return clone(first).set_params(min_count=1, min_df=1, verbose=False).fit(sample).text_rules_
 
 
 def _set_everywhere(pipeline: Pipeline, name: str, value: Any) -> bool:

@@ -8,7 +8,11 @@ from scipy.special import bdtrc
 from sklearn.base import clone
 
 from ..._core.readable import percent
+from ...documents.vectorizer import DocumentVectorizer
+from ...text.stream import look_up
+from ...text.tokenizing.containers import iterate_documents
 from ..describe import summarize
+from ..describing.significance import FALSE_ALARMS, chance_of
 from ..describing.summary import Cluster, Finding
 from ..description import ClusterDescription
 from ..fitted_pipeline import Clustered, fit_features, flat_steps
@@ -22,6 +26,8 @@ MANY_MISFITS = 0.15
 #: A new subject has so many distinct misfits, which are this share of its documents.
 LEAST_MISFITS = 8
 MISFIT_SHARE = 0.4
+#: A document counts as one too if it has a word that is surely so many times as common as before.
+SURGE = 2
 _MOST_DOCUMENTS = 3000
 
 
@@ -36,78 +42,83 @@ def novelty_limit(clustered: Clustered) -> float:
 def with_new_subjects(
     description: ClusterDescription, clustered: Clustered, pipeline: Any, keys: Any, n_shown: int
 ) -> ClusterDescription:
-    """Learn topics from the new documents alone, and keep those that are largely misfits."""
-    limit, lengths = (
-        clustered.tree and clustered.tree.novelty_limit,
-        clustered.embedded.batches.local("Describing").stream.lengths,
-    )
-    if limit is None:
+    """Add the documents that fit no topic, their subjects, and the findings about them."""
+    if clustered.tree is None or (limit := clustered.tree.novelty_limit) is None:
         return description
     is_misfit = score_novelty(clustered.embedded, clustered.features, clustered.clusterer) > limit
-    is_misfit &= lengths > 0
-    unit = "passage" if clustered.passages else "document"
-    owners = clustered.passages.owners if clustered.passages else np.arange(len(lengths))
-    description = replace(
-        description, misfit_positions=tuple(np.unique(owners[is_misfit]).tolist())
-    )
-    if is_misfit.sum() >= max(LEAST_MISFITS, MANY_MISFITS * len(lengths)):
+    is_misfit &= clustered.embedded.batches.local("Describing").stream.lengths > 0
+    owners = clustered.passages.owners if clustered.passages else np.arange(len(is_misfit))
+    unit, subjects, news = "passage" if clustered.passages else "document", list[Cluster](), []
+    if is_misfit.sum() >= max(LEAST_MISFITS, MANY_MISFITS * len(is_misfit)):
         figures = f"{percent(is_misfit.mean())} of these {unit}s ({is_misfit.sum():,})"
         text = f"{figures} are unlike any topic, against {USUAL_MISFITS:.0%} in training."
-        description = replace(
-            description, findings=(Finding("new", -1, text), *description.findings)
-        )
-    # The others show the new fit what is usual.
-    draw = np.random.default_rng(0).permutation
-    misfits, others = (
-        draw(np.flatnonzero(own))[:_MOST_DOCUMENTS] for own in (is_misfit, ~is_misfit)
+        news.append(Finding("new", -1, text))
+    documents = list(iterate_documents(clustered.documents))
+    is_odd = is_misfit | _have_surging_words(pipeline, clustered)
+    for label, one in enumerate(_subjects(pipeline, documents, is_odd, n_shown)):
+        positions = tuple(owners[list(one.positions)].tolist())
+        own_keys = tuple(keys[row] for row in positions) if keys else positions
+        subjects.append(one._replace(label=label, positions=positions, keys=own_keys))
+        figures = f"about {one.size:,} {unit}s ({percent(one.size / len(is_misfit))})"
+        text = f"“{one.name}” is new since training, and has {figures}."
+        news.append(Finding("new", label, text))
+    return replace(
+        description,
+        misfit_positions=tuple(np.unique(owners[is_misfit]).tolist()),
+        new_subjects=tuple(subjects),
+        findings=(*news[:3], *description.findings, *news[3:]),
     )
-    rows = np.r_[misfits, others]
-    texts = [clustered.documents[row] for row in rows.tolist()]
-    hashes = checksums(texts)
-    if len(set(hashes[: len(misfits)])) < LEAST_MISFITS or (fresh := _fit(pipeline, texts)) is None:
-        return description
+
+
+def _have_surging_words(pipeline: Any, clustered: Clustered) -> np.ndarray:
+    """Return which documents have a word that was far rarer in training.
+
+    A new subject can lie near an old topic, and then only its words give it away.
+    """
+    batches, steps = clustered.embedded.batches, flat_steps(pipeline)
+    if not (counted := [step for step in steps if isinstance(step, DocumentVectorizer)]):
+        return np.zeros(len(batches), bool)
+    earlier, (stream, words, _) = counted[0], batches.local("Describing")
+    # The model keeps no word that was in only two documents.
+    before = np.r_[earlier.word_statistics_[1], 2][look_up(words, earlier.vocabulary_)]
+    now = batches.distinct.local("Describing").stream.frequencies(len(words))[1]
+    chances = chance_of(now, SURGE * len(batches.distinct), before, earlier.n_documents_)
+    surging = chances < FALSE_ALARMS / max(np.sum(now >= LEAST_MISFITS), 1)
+    return stream.renumber(np.where(surging, 0, -1).astype(np.int32)).lengths > 0
+
+
+def _subjects(
+    pipeline: Any, documents: list[Any], is_misfit: np.ndarray, n_shown: int
+) -> list[Cluster]:
+    """Learn topics from the new documents alone, and return those that are largely misfits."""
+    # The other documents show the new fit what is usual.
+    shuffle, parts = np.random.default_rng(0).permutation, (is_misfit, ~is_misfit)
+    drawn = [shuffle(np.flatnonzero(own))[:_MOST_DOCUMENTS] for own in parts]
+    scales = [own.sum() / max(len(rows), 1) for own, rows in zip(parts, drawn, strict=True)]
+    rows, weights = np.concatenate(drawn), np.repeat(scales, list(map(len, drawn)))
+    hashes = checksums(texts := [documents[row] for row in rows.tolist()])
+    if len(set(hashes[is_misfit[rows]])) < LEAST_MISFITS or not (fresh := _fit(pipeline, texts)):
+        return []
 
     tree: Any = fresh.tree
-    weights = np.r_[
-        [is_misfit.sum() / len(misfits)] * len(misfits),
-        [(~is_misfit).sum() / max(len(others), 1)] * len(others),
-    ]
-    members, chosen = tree.members(fresh.cells), dict[int, int]()
+    members, labels, sizes = tree.members(fresh.cells), np.full(len(rows), -1), {}
     for node in sorted(members, key=tree.paths.__getitem__):
-        own = members[node]
-        odd = own[own < len(misfits)]
+        odd = (own := members[node])[is_misfit[rows[own]]]
         n_voices = len(set(hashes[odd]))
-        is_new = (
-            n_voices >= LEAST_MISFITS and weights[odd].sum() >= MISFIT_SHARE * weights[own].sum()
-        )
-        if (
-            is_new
-            and bdtrc(n_voices - 1, len(own), 4 * USUAL_MISFITS) * len(members) < USUAL_MISFITS
-            and chosen.keys().isdisjoint(tree.paths[node])
-        ):
-            chosen[node] = round(weights[own].sum())
-    if not chosen:
-        return description
-    labels = np.full(len(rows), -1)
-    for node in chosen:
-        labels[members[node]] = node
+        if n_voices < LEAST_MISFITS or weights[odd].sum() < MISFIT_SHARE * weights[own].sum():
+            continue
+        chance = bdtrc(n_voices - 1, len(own), MANY_MISFITS)
+        if chance < FALSE_ALARMS / len(members) and labels[own[0]] < 0:
+            labels[own], sizes[node] = node, round(weights[own].sum())
+    if not sizes:
+        return []
     described = summarize(fresh._replace(labels=labels, clusterer=None, tree=None), 10, n_shown)
-    subjects: list[Cluster] = []
-    for one in sorted(
-        (one for one in described.clusters if one.label >= 0), key=lambda one: -chosen[one.label]
-    ):
-        positions = tuple(owners[rows[list(one.positions)]].tolist())
-        own_keys = tuple(keys[row] for row in positions) if keys else positions
-        subjects.append(
-            one._replace(
-                label=len(subjects), size=chosen[one.label], positions=positions, keys=own_keys
-            )
-        )
-    new = [_finding(one, len(lengths), unit) for one in subjects]
-    findings = (
-        sorted([*description.findings, *new[:3]], key=lambda one: one.kind != "new") + new[3:]
+    found = (
+        one._replace(size=sizes[one.label], positions=tuple(rows[list(one.positions)].tolist()))
+        for one in described.clusters
+        if one.label >= 0
     )
-    return replace(description, new_subjects=tuple(subjects), findings=tuple(findings))
+    return sorted(found, key=lambda one: -one.size)
 
 
 def _fit(pipeline: Any, texts: list[Any]) -> Clustered | None:
@@ -119,12 +130,3 @@ def _fit(pipeline: Any, texts: list[Any]) -> Clustered | None:
     except ValueError:  # They have too few words in common to learn from.
         return None
     return clustered._replace(tree=clusterer.tree_, cells=clusterer.cells_)
-
-
-def _finding(subject: Cluster, total: int, unit: str) -> Finding:
-    figures = f"about {subject.size:,} {unit}s ({percent(subject.size / total)})"
-    return Finding(
-        "new",
-        subject.label,
-        f"“{subject.name}” is new: it has {figures}, and many of them fit no topic.",
-    )
