@@ -57,6 +57,20 @@ def test_nothing_is_claimed_of_what_could_not_be_compared(model):
     ]
 
 
+def test_a_spike_that_crowds_out_the_others_makes_none_of_them_fall(describe):
+    dates = days(30)
+    dates[np.flatnonzero(SUBJECTS == 3)[:900]] = START + 28
+    assert kinds(describe(dates=dates)) == {("spike", 3)}
+
+
+def test_a_late_burst_that_is_too_faint_for_a_spike_is_no_rise(model):
+    labels, dates = np.zeros(6000, int), days(200)
+    # Nine of its twelve documents are copies of two texts, on one day.
+    labels[:12], dates[:9], dates[9:12] = 1, START + 198, START + np.array([190, 193, 195])
+    texts = [TEXTS[row % 2] for row in range(9)] + TEXTS[9:]
+    assert describe_clusters(model.pipeline_, texts, labels=labels, dates=dates).growing == ()
+
+
 def test_a_lasting_step_is_a_rise_and_no_spike(describe):
     dates = days(40)
     dates[np.flatnonzero(SUBJECTS == 4)[:600]] = START + 30 + np.arange(600) % 10

@@ -10,11 +10,12 @@ from scipy import sparse
 
 from ...text.stream import TokenStream, offsets_of
 from . import significance
-from .significance import FALSE_ALARMS, LEAST_RATIO, Counts, Window, chance_of, ratio_of
+from .significance import CROWDING, FALSE_ALARMS, LEAST_RATIO, Counts, Window, chance_of, ratio_of
 from .terms import originality
 
 #: Documents are told from copies by so many of their first tokens.
 _OPENING = 40
+_MOST_CROWDING = 5
 #: A shorter time is searched for spikes by the hour.
 _LEAST_DAYS = np.timedelta64(4, "D")
 
@@ -110,7 +111,7 @@ class Comparison:
         starts, days = _days(dates)
         rows, voices = (self._by_day(days, one) for one in (1.0, self._voices_within(days)))
         totals = np.bincount(days[days >= 0])
-        windows = significance.spikes(rows, voices, totals, self.limits)
+        windows, calm = _spikes(rows, voices, totals, self.limits)
         for row, first, last, ratio in windows:
             count, total = (
                 rows.observed[row, first : last + 1].sum(),
@@ -119,7 +120,7 @@ class Comparison:
             sides = count, total, rows.observed[row].sum() - count, totals.sum() - total
             yield _change("spike", row, sides, ratio, start=starts[first], end=starts[last])
 
-        usual = _usual_days(windows, rows.observed, totals, self.parents)
+        usual = _usual_days(windows, self.parents, len(totals)) & calm
         scales = rows.scales(totals.sum())
         rows, voices = rows.times(usual), voices.times(usual)
         # Days count by their place among the documents, so that a gap in the dates means nothing.
@@ -187,18 +188,34 @@ def _days(dates: np.ndarray) -> tuple[list[date], np.ndarray]:
     return starts.tolist(), days
 
 
-def _usual_days(
-    windows: list[Window], observed: np.ndarray, totals: np.ndarray, parents: np.ndarray
-) -> np.ndarray:
-    """Return nodes × days without the spikes in a node, nor those that crowd out all others."""
-    usual, crowded = np.ones(observed.shape, bool), np.zeros(len(totals), bool)
-    spans = [(one.row, slice(one.first, one.last + 1)) for one in windows]
-    for row, span in sorted(spans, key=lambda pair: -observed[pair].sum()):
-        n_rows = totals[span].sum()
-        if observed[row, span].sum() >= significance.CROWDING * n_rows:
-            crowded[span] |= (
-                totals[crowded].sum() + n_rows <= significance.WIDEST_SPIKE * totals.sum()
-            )
+def _spikes(
+    rows: Counts, voices: Counts, totals: np.ndarray, limits: np.ndarray
+) -> tuple[list[Window], np.ndarray]:
+    """Return the spikes, and which days no spike crowds.
+
+    On a crowded day all other nodes look low, so the search goes on without it.
+    """
+    calm, kept = np.ones(len(totals), bool), list[Window]()
+
+    def excess(one: Window) -> float:
+        return rows.observed[one.row, one.span].sum() * (1 - 1 / one.ratio)
+
+    for _ in range(_MOST_CROWDING + 1):
+        found = significance.spikes(rows.times(calm), voices.times(calm), totals * calm, limits)
+        crowding = (one for one in found if excess(one) >= CROWDING * totals[one.span].sum())
+        if (largest := max(crowding, key=excess, default=None)) is None:
+            break
+        calm[largest.span] = False
+        kept += [one for one in found if one.first <= largest.last and largest.first <= one.last]
+        found = [one for one in found if one not in kept]
+    return kept + found, calm
+
+
+def _usual_days(windows: list[Window], parents: np.ndarray, n_days: int) -> np.ndarray:
+    """Return nodes × days, without the spikes of a node and of those below it."""
+    usual = np.ones((len(parents), n_days), bool)
+    for one in windows:
+        row = one.row
         while row >= 0:
-            usual[row, span], row = False, parents[row]
-    return usual & ~crowded
+            usual[row, one.span], row = False, parents[row]
+    return usual

@@ -20,7 +20,7 @@ LEAST_SPIKE = 2
 #: A spike lasts one of these numbers of days, and holds at most this share of the documents.
 _SPIKE_LENGTHS = (1, 2, 3, 7, 14)
 WIDEST_SPIKE = 0.3
-#: The days of a spike that has this share of their documents count towards no trend.
+#: The days of a spike that adds this share of their documents count towards nothing else.
 CROWDING = 0.2
 _CELLS_AT_A_TIME = 1 << 17
 
@@ -80,6 +80,10 @@ class Window(NamedTuple):
     first: int
     last: int
     ratio: float
+
+    @property
+    def span(self) -> slice:
+        return slice(self.first, self.last + 1)
 
 
 def spikes(rows: Counts, voices: Counts, totals: np.ndarray, limits: np.ndarray) -> list[Window]:
