@@ -38,11 +38,11 @@ def cluster(args: Namespace) -> None:
     if args.earlier:
         tell(f"{n_before:,} topic(s) stay, and {len(model.topics_) - n_before:,} are new.")
     elif args.topics and args.clusters == "auto":
-        n_named = len(model.topics or ())
-        tell(
-            f"Besides your {n_named:,} topic(s) there are {len(model.topics_) - n_named:,} more. "
-            f"For yours alone, give -k {n_named}."
-        )
+        if n_more := len(model.topics_) - len(names):
+            tell(
+                f"Besides your {len(names):,} topic(s) there are {n_more:,} more. "
+                f"For yours alone, give -k {len(names)}."
+            )
     elif known is not None and args.clusters == "auto":
         n_known = len({topic for topic, label in zip(model.labels_, known, strict=True) if label})
         tell(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 
 from .._core.files import Contents, EncodingError, FilePath, reading
 from .formats import LINES, find_format, open_table
@@ -39,10 +40,17 @@ def read_topics(path: FilePath) -> dict[str, str]:
         table = open_table(contents, find_format(contents, str(path), request), request)
         spelled = {name_key(name).replace("keywords", "keyword"): name for name in table.names}
         if "name" not in spelled:
-            raise ValueError("A list of topics needs a first line with name, and maybe keywords.")
+            raise ValueError(
+                "A list of topics needs a first line with name, and maybe keywords. Put all the "
+                "keywords of a topic into one cell."
+            )
         present = [name for name in ("name", "keyword", "parent") if name in spelled]
-        for number, cells in table.read([table.names.index(spelled[name]) for name in present]):
-            row = dict(zip(present, _texts(cells), strict=True))
+        columns = [table.names.index(spelled[name]) for name in present]
+        # Keywords that were typed with commas run on into columns without a name.
+        after = columns[1] + 1 if "keyword" in spelled else len(table.names)
+        columns += takewhile(lambda at: not table.names[at], range(after, len(table.names)))
+        for number, cells in table.read(columns):
+            row = dict(zip(present, texts := _texts(cells), strict=False))
             if re.fullmatch(r"\d+(\.0)?", row.get("parent", "")) or not any(row.values()):
                 continue
             if not row["name"] or name_key(row["name"]) in keys:
@@ -51,7 +59,7 @@ def read_topics(path: FilePath) -> dict[str, str]:
                 )
                 raise ValueError(f"On {table.unit} {number:,}, {problem}.")
             keys.add(name_key(row["name"]))
-            topics[row["name"]] = row.get("keyword", "")
+            topics[row["name"]] = " ".join([row.get("keyword", ""), *texts[len(row) :]]).strip()
         if not topics:
             raise ValueError("It lists no topic.")
     return topics

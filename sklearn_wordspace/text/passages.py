@@ -29,8 +29,10 @@ _SLOPPY_END = re.compile(
     r"|(?=\S| [^A-Z])(?<=[^\W\d]{3}.)(?<!www.)(?<!etc.)"
     r"(?=\s*[^\W\d_A-Z]|[A-Z][a-z])(?!(?:com|org|net)\b)"
     r"|(?<=\b[a-z]{2}.)(?<!vs.)(?<!eg.)(?<!ie.)(?<!mr.)(?<!dr.)(?<!st.)(?= [^\W\d_A-Z])"
-    r"|(?<=\d.)(?= [a-z]))"
+    r"|(?<=\d.)(?= [a-z])|(?<=[A-Z]{4}.)(?=[A-Z]{2})(?!(?:COM|ORG|NET)\b)|(?<= .)(?=[a-z]{3}))"
 )
+#: HTML's tags that end a line.
+_LINE_TAG = re.compile(r"<(?i:br ?/?|/(?:p|div|li|tr|h[1-6]))>")
 # Thai ends a sentence, or a clause, with a space.
 _THAI_END = re.compile("([\u0e01-\u0e5b]) (?<=[\u0e01-\u0e5b]{12} )(?=[\u0e01-\u0e5b]{12})")
 _WRAPPED_LINE = re.compile(r"\n(?<=[^\n]{50}\n)(?=[a-zß-ÿа-я])")
@@ -62,7 +64,9 @@ def cut_passages(documents: Any, unit: str | int, rules: TextRules) -> Passages:
     texts, counts = list[Any](), [np.empty(0, int)]
     for chunk, _ in read_chunks(documents):
         is_text = isinstance(chunk[0], str)
-        chunk = without_markup(chunk, rules["markup"]) if is_text and rules["markup"] else chunk
+        if is_text and rules["markup"]:
+            chunk = [_LINE_TAG.sub("\n\n", text) if "<" in text else text for text in chunk]
+            chunk = without_markup(chunk, rules["markup"])
         if is_text and unit == "sentence":
             own = _sentences(chunk)
         else:

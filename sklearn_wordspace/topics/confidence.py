@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
 from .._core.threads import serial_blas
+from ..vectors.neighbours import unit_rows
 from .finding import tuning
 from .finding.blocks import Blocks, directions
 from .finding.cells import group
@@ -18,18 +19,25 @@ from .tree import TopicTree
 
 
 def with_rivals(tree: TopicTree, features: np.ndarray, seed: int, n_jobs: int | None) -> TopicTree:
-    """Find the topics again in some samples, and keep the centre that matches each top cell."""
+    """Find the topics again in some samples, and keep the centre that matches each top cell.
+
+    Another fit would learn other word vectors too, so each sample is seen through a random mixing.
+    """
     top = tree.cells.top
     size = max(tuning.RIVAL_ROWS, tuning.ROWS_PER_TOPIC * len(top) // 2)
-    blocks, rivals = Blocks(features, n_jobs), []
+    blocks, rivals, width = Blocks(features, n_jobs), [], features.shape[1]
+    noise = np.random.default_rng(seed).normal(size=(tuning.N_RIVALS, width, width))
+    mixings = np.eye(width) + tuning.RIVAL_NOISE * noise / width**0.5
+    mixings = (mixings / np.hypot(1, tuning.RIVAL_NOISE)).astype(np.float32)
     units = blocks.sample(np.full(len(blocks), -1), tuning.N_RIVALS * size, seed).rows
     with serial_blas():
         own = tree.cells.best(units, top)
-        for turn in range(tuning.N_RIVALS):
+        for turn, mixing in enumerate(mixings):
             drawn = np.roll(units, -turn * len(units) // tuning.N_RIVALS, axis=0)
-            rows = Rows(drawn[: min(size, 4 * len(units) // 5 + 1)], n_jobs)
+            mixed = drawn[: min(size, 4 * len(units) // 5 + 1)] @ mixing
+            rows = Rows(unit_rows(mixed, in_place=True), n_jobs)
             leaves = rows.leaves(max(2 * tuning.N_SUBTOPIC_LEAVES, 2 * len(top)))[0]
-            centres = start_topics(rows, leaves, len(top)).centres
+            centres = start_topics(rows, leaves, len(top)).centres @ mixing.T
             overlaps = np.zeros((len(top), len(centres)))
             np.add.at(overlaps, (own, (units @ centres.T).argmax(axis=1)), 1)
             cells, matches = linear_sum_assignment(-overlaps)

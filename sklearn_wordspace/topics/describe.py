@@ -40,7 +40,7 @@ def describe_clusters(
 
     A distinctive word is in at least two of the cluster's documents, and at least twice as common
     in the cluster as outside it. Keywords are words and phrases for people to read, without
-    numbers and function words. A name is up to three of them that together speak for most of the
+    numbers and function words. A name is up to four of them that together speak for most of the
     cluster. Typical documents are those nearest to the cluster's mean.
 
     Parameters

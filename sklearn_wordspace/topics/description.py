@@ -138,8 +138,8 @@ class ClusterDescription(Summary):
             lines = [f"Cluster {printable(cluster.label)}: {_count(cluster.size)}"]
             lines[0] += " with a passage on it" * bool(self.n_passages)
             lines[0] += f", {cluster.steadiness}" * bool(cluster.steadiness)
+            lines += [f"  name: {printable(cluster.name)}"] * bool(cluster.name)
             if cluster.size:
-                lines += [f"  name: {printable(cluster.name)}"] * bool(cluster.name)
                 lines.append(f"  words: {word_list(cluster)}")
             lines += [f"  {example}" for example in _examples(cluster, _LINE_WIDTH - 2)]
             lines += [f"  subtopic {line}" for line in self._subtopics(cluster)]

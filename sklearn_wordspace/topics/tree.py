@@ -238,7 +238,8 @@ class TopicTree:
             ):
                 topics = ", ".join(map(str, self.topics[:30])) + ", …" * (len(self.topics) > 30)
                 raise ValueError(
-                    f"There is no topic or subtopic {node!r:.60}. The topics are {topics}."
+                    f"There is no topic or subtopic {node!r:.60}. Topics go by their numbers, "
+                    f"which are {topics}."
                 )
         return list(map(int, nodes))
 

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from sklearn_wordspace import TopicModel
+from sklearn_wordspace.tables import read_topics
 from tests.samples import hard_documents, topical_documents
 
 TEXTS = hard_documents(600, own=0.4, length=20)[0]
@@ -94,3 +95,8 @@ def test_a_later_run_keeps_the_topics_of_an_earlier_one(in_scratch, run):
     found = list(csv.DictReader(io.StringIO(out)))
     assert [int(row["topic"]) for row in found[:5]] == [*model.predict(texts[:4]), 4]
     assert TopicModel.load("m.skops").names_[1] == "One"
+
+
+def test_keywords_that_run_on_into_unnamed_columns_are_kept(tmp_path):
+    (path := tmp_path / "mine.csv").write_text("name,keywords,\nMeals,pizza,sushi\nStaff,waiter,\n")
+    assert read_topics(path) == {"Meals": "pizza sushi", "Staff": "waiter"}

@@ -56,6 +56,14 @@ def test_a_name_that_the_text_lacks_stays_empty_even_if_it_has_a_function_word(t
     assert model.describe(texts).clusters[1].size == 0 and model.explain(texts[0]).runner_up == 2
 
 
+def test_function_words_in_a_name_bring_in_no_documents():
+    texts, classes = hard_documents(600, own=0.15, length=10)
+    names = [telling_word(texts, classes, own, 3) for own in (0, 3, 6)]
+    texts = [f"the {text}" if row % 3 else text for row, text in enumerate(texts)]
+    plain, worded = (fit([first + names[0], *names[1:]], texts=texts) for first in ("", "The "))
+    assert np.mean(plain.labels_ == worded.labels_) > 0.95
+
+
 def test_known_labels_join_the_names_or_add_classes():
     known = [{1: "b", 3: "Extra"}.get(s) if row < 20 else None for row, s in enumerate(SUBJECTS)]
     known[4] = "B"

@@ -46,11 +46,25 @@ def cut(text, unit="sentence"):
         "खाना अच्छा था।| सेवा धीमी थी",
         "อาหารอร่อยมากทุกจาน| แต่บริการช้ามากเลยวันนี้",
         "😀 fine.| Next",
+        "THE FOOD WAS GREAT.|THE STAFF AT SHOP.COM WAS RUDE",
+        "good food .|slow service",
     ],
 )
 def test_sentences_are_cut_in_any_script_and_despite_sloppy_punctuation(sentences):
     assert cut(sentences.replace("|", "")) == [one.strip() for one in sentences.split("|")]
     assert cut("half \ud800 a pair. Next") == ["half \ud800 a pair.", "Next"]
+
+
+def test_the_tags_that_end_a_line_end_a_sentence():
+    rules = topic_pipeline()[0].fit(SENTENCES).text_rules_
+    found = cut_passages(
+        ["<p>good <b>hot</b> food</p><p>slow<br/>rude staff</p>"], "sentence", rules
+    )
+    assert [text.split() for text in found.texts] == [
+        ["good", "hot", "food"],
+        ["slow"],
+        ["rude", "staff"],
+    ]
 
 
 def test_passages_are_equal_and_text_without_punctuation_is_cut_too():

@@ -135,10 +135,11 @@ WHITENING = 0.5
 CLAIM = 0.3
 
 #: Confidence is a softmax of this times the scores. It is averaged with that of so many other fits,
-#: each of so many rows.
+#: each of so many rows, to which a random mixing of their components adds this share of noise.
 CONFIDENCE_SHARPNESS = 20
-N_RIVALS = 2
+N_RIVALS = 3
 RIVAL_ROWS = 2500
+RIVAL_NOISE = 0.5
 
 #: Before topics are joined into themes, each leans twice towards others, by exp(this · cosine).
 THEME_SHARPNESS = 5

@@ -58,7 +58,8 @@ def make_hints(topics: dict[str, str], steps: list[Any], clustered: Clustered) -
     embedded, vectors, _ = run_steps(steps, list(topics.values()))
     if embedded is None:
         raise ValueError("topics needs a pipeline with an embedder, such as topic_pipeline().")
-    present = np.asarray(vectors).any(axis=1) & _are_present(embedded, clustered)
+    said = _telling_words(embedded, clustered)
+    present = np.asarray(vectors).any(axis=1) & (said.getnnz(axis=1) > 0)
     if not present.any():
         raise ValueError(
             f"The documents have no word of any name in topics, such as {listing([*topics], 3)}. "
@@ -71,20 +72,24 @@ def make_hints(topics: dict[str, str], steps: list[Any], clustered: Clustered) -
             stacklevel=4,
         )
     counts, weighting = clustered.embedded.term_counts, TfidfTransformer(sublinear_tf=True)
-    documents, names = (
-        weighting.fit_transform(counts),
-        weighting.transform(embedded.term_counts > 0),
-    )
-    mentions = documents @ (sparse.diags(present.astype(float)) @ names).T
+    mentions = weighting.fit_transform(counts) @ weighting.transform(said[:, :-1]).T
     return Hints(np.asarray(vectors) * present[:, None], mentions.astype(np.float32).tocsr())
 
 
-def _are_present(names: EmbeddedCorpus, clustered: Clustered) -> np.ndarray:
-    """Return which names have a known word that is no function word, or only function words."""
+def _telling_words(names: EmbeddedCorpus, clustered: Clustered) -> sparse.csr_matrix:
+    """Return names × words that have a vector; the last column is for those known by spelling.
+
+    Function words are left out, or "The food" would be mentioned by every document with "the".
+    They stay in a name that has nothing else.
+    """
     batch, tally = names.batches.local("topics"), clustered.embedded.batches.tally
     speller = spelling_of(clustered.rules or rules_for(()))
     common = function_words(tally.words, tally.counts, speller)
     telling = np.array([is_wordlike(w) and w.lower() not in common for w in batch.words], bool)
-    known = find_places(batch, names.lexicon, 1).sure
+    rows, *_, known = find_places(batch, names.lexicon, 1)
     counts = batch.stream.term_counts(len(batch.words))
-    return (counts @ (telling & known) > 0) | (counts @ (telling | ~known) == 0)
+    is_plain, cells = counts @ (telling | ~known) == 0, counts.tocoo()
+    kept = known[cells.col] & (telling[cells.col] | is_plain[cells.row])
+    columns = np.where(rows >= 0, rows, n_words := len(names.vectors))[cells.col[kept]]
+    shape = (len(names), n_words + 1)
+    return sparse.csr_matrix((np.ones(len(columns)), (cells.row[kept], columns)), shape).sign()
