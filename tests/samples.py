@@ -43,6 +43,20 @@ def hard_documents(n_documents=2400, seed=0, own=0.3, length=9):
     return [" ".join(words[at] for at in row) for row in 150 * stems + ranks], labels
 
 
+def two_languages(n_documents=1200):
+    """Four subjects, each in two languages that share no word."""
+    texts, subjects = topical_documents(n_documents, n_topics=4, length=16)
+    languages = np.arange(n_documents) // 4 % 2
+    other = str.maketrans("tcw", "xyz")
+    pairs = zip(texts, languages, strict=True)
+    return [text.translate(other) if own else text for text, own in pairs], subjects, languages
+
+
+def knowing_vectors(classes, noise=0.15):
+    """What an encoder would give that knows each document's class."""
+    return np.eye(32)[classes] + noise * np.random.default_rng(0).normal(size=(len(classes), 32))
+
+
 def plain_counts(documents, words, window, weight=lambda offset: 1):
     """X[i, j], where `weight` takes the signed distance from word i to word j."""
     counts = np.zeros((len(words), len(words)))

@@ -48,6 +48,7 @@ def make_parser() -> ArgumentParser:
         metavar="UNIT",
         help="learn from each document (default), each sentence, or passages of so many words",
     )
+    add("--encoder", metavar="NAME", help="learn from this sentence-transformers model as well")
     add("--stop-words", metavar="FILE", help="words to leave out, separated by line ends or commas")
     keep = {"action": "store_const", "const": False}
     add("--keep-boilerplate", dest="boilerplate", help="do not drop footers and banners", **keep)

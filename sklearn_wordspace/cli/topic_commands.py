@@ -28,7 +28,7 @@ def cluster(args: Namespace) -> None:
         model.topics = names = read_topics(args.topics)
         if args.clusters != "auto" and args.clusters < len(names):
             raise ValueError(f"-k must be at least the {len(names):,} topics of --topics.")
-    model.unit = args.unit or model.unit
+    model.unit, model.encoder = args.unit or model.unit, args.encoder
     documents, dates = _read(source, args)
     _tell_of_absent(model.stop_words if args.stop_words else (), documents)
     known = source.known_labels(documents)

@@ -16,11 +16,15 @@ from ..text.batches import Batches
 from ..text.corpus import Corpus
 from ..text.counting.context_counts import ContextCounts
 from ..text.counting.sampling import automatic_threshold
-from ..text.stream import look_up
 from ..text.tokenizing.rules import upgrade_rules
 from ..text.vectorizer import CooccurrenceVectorizer
 from ..vectors.word_vectors import WordVectors
-from .subwords import with_relatives, with_subwords
+from .finishing import Draft, finish
+from .passages import TrainingCorpus
+from .subwords import with_relatives
+from .topic_stage.lesson import Lesson, read_lesson
+from .topic_stage.stage import TopicStage
+from .topic_stage.tuning import LEAST_TOPIC_TOKENS
 
 
 class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
@@ -43,7 +47,7 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
     verbose: bool = False
 
     @abstractmethod
-    def _embed(self, corpus: Corpus) -> WordVectors:
+    def _embed(self, corpus: TrainingCorpus) -> WordVectors | Draft:
         """Learn the word vectors, and set any other fitted attributes."""
 
     def _check_parameters(self) -> None:
@@ -79,26 +83,31 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
             **options,
         )
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn word vectors from a Corpus, or from documents with a default vectorizer."""
-        self.fit_transform(X)
+    def fit(self, X: Any, y: Any = None, teacher: Any = None) -> Self:
+        """Learn word vectors.
+
+        Parameters
+        ----------
+        X : Corpus, or documents for a default vectorizer
+        y : ignored
+        teacher : array-like or sparse matrix of shape (n_documents, n_features), default=None
+            A vector for each document from any encoder, with zeros for those that were not
+            encoded. The word vectors are drawn towards it, as far as it agrees with the text. It
+            needs a Corpus with ``window="document"``, and is not kept.
+        """
+        self.fit_transform(X, **({} if teacher is None else {"teacher": teacher}))
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> EmbeddedCorpus:
-        """Learn word vectors from `X` and return it as an EmbeddedCorpus, reading it once."""
+    def fit_transform(self, X: Any, y: Any = None, teacher: Any = None) -> EmbeddedCorpus:
+        """Learn word vectors as `fit` does, and return `X` as an EmbeddedCorpus, read once."""
         self._check_parameters()
         corpus = self._as_corpus(X)
+        lesson = None if teacher is None else read_lesson(teacher, corpus)
         distinct = corpus.distinct
         if self.subwords and corpus.window == "document":
             distinct = with_relatives(distinct, self.n_jobs)
         with self._undone_on_failure():
-            vectors = self._embed(distinct)
-            if self.subwords and not vectors.subwords:
-                counts = np.append(distinct.word_counts, 0)[
-                    look_up(vectors.words, corpus.vocabulary)
-                ]
-                vectors = with_subwords(vectors, counts, corpus.window == "document", self.n_jobs)
-            self.vectors_ = vectors
+            self.vectors_ = self._learn(TrainingCorpus.of(distinct), lesson)
         self.text_rules_ = corpus.text_rules
         return self.transform(corpus)
 
@@ -111,6 +120,24 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
     @property
     def _n_features_out(self) -> int:
         return self.vectors_.matrix.shape[1]
+
+    def _learn(self, corpus: TrainingCorpus, lesson: Lesson | None) -> WordVectors:
+        """Embed, and finish what that gives."""
+        draft, is_topical = self._embed(corpus), corpus.window == "document"
+        shapes, stage = is_topical and self._shapes_for_topics(corpus), None
+        if shapes or lesson:
+            seed = draw_seed(getattr(self, "random_state", 0))
+            stage = TopicStage(corpus, shapes, lesson, seed, self.n_jobs)
+        if isinstance(draft, WordVectors) and (self.subwords or stage):
+            draft = Draft(draft.words, draft.matrix.copy(), corpus.over(draft.words).word_counts)
+        if isinstance(draft, Draft):
+            draft = finish(draft, self.subwords, is_topical, self.n_jobs, stage)
+        self.teacher_share_ = stage.teacher_share if stage else 0.0
+        return draft
+
+    def _shapes_for_topics(self, corpus: Corpus) -> bool:
+        """Tell whether what was just learned from whole documents goes through the topic stage."""
+        return bool(corpus.word_counts.sum() >= LEAST_TOPIC_TOKENS)
 
     def _as_corpus(self, X: Any, **settings: Any) -> Corpus:
         if isinstance(X, Corpus):

@@ -62,8 +62,13 @@ class PretrainedEmbedder(BaseEmbedder):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit_transform(self, X: Any, y: Any = None) -> EmbeddedCorpus:
+    def fit_transform(self, X: Any, y: Any = None, teacher: Any = None) -> EmbeddedCorpus:
         """Take the vectors, and return `X` as an EmbeddedCorpus, reading it once."""
+        if teacher is not None:
+            raise ValueError(
+                "PretrainedEmbedder learns nothing, so it takes no teacher. Use "
+                "GloVeEmbedder(initial_vectors=...) to adapt the vectors."
+            )
         if isinstance(X, Corpus):
             return super().fit_transform(X)
         self._check_parameters()
@@ -72,6 +77,9 @@ class PretrainedEmbedder(BaseEmbedder):
         corpus = self._as_corpus(X, min_count=1, lowercase=rules["lowercase"])
         self.vectors_, self.text_rules_ = vectors, rules
         return self.transform(corpus)
+
+    def _shapes_for_topics(self, corpus: Corpus) -> bool:
+        return False
 
     def _embed(self, corpus: Corpus) -> WordVectors:
         return given_vectors("vectors", self.vectors)

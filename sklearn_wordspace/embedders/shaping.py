@@ -1,6 +1,7 @@
 """Reshaping learned word vectors, so that their mean over a document says what it is about."""
 
 import numpy as np
+from scipy.linalg import orthogonal_procrustes
 
 from .._core.threads import serial_blas
 from ..vectors.neighbours import unit_rows
@@ -59,6 +60,12 @@ def _principal_axes(
     """Return the weighted variances of centred rows, rising, and their directions."""
     roots = np.sqrt(weights / weights.sum()).astype(np.float32)
     return np.linalg.eigh(gram(matrix, n_jobs, roots))
+
+
+def rotation(rows: np.ndarray, onto: np.ndarray) -> np.ndarray:
+    """Return the orthogonal matrix that takes `rows` nearest to those of `onto`."""
+    with serial_blas():
+        return orthogonal_procrustes(rows, onto)[0]
 
 
 def set_lengths(matrix: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> np.ndarray:

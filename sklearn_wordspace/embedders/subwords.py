@@ -11,7 +11,6 @@ from ..text.stream import Batch, places_in
 from ..text.vocabulary import index_words
 from ..vectors.neighbours import row_norms, unit_rows
 from ..vectors.subwords import N_ALIKE, SubwordIndex
-from ..vectors.word_vectors import WordVectors
 from .regression import fit_ridge
 from .shaping import even_out
 from .weighting import multiply
@@ -47,26 +46,18 @@ def with_relatives(corpus: Corpus, n_jobs: int | None) -> Corpus:
     """
     if corpus.word_counts.sum() > (1 - LEAST_PRUNED) * sum(corpus.batches.token_totals):
         return corpus
-    call = partial(_respell, words=corpus.words, n_jobs=corpus.batches.threads(n_jobs))
+    call = partial(respell, words=corpus.words, n_jobs=corpus.batches.threads(n_jobs))
     return corpus.with_batches(corpus.batches.apply(call))
 
 
-def _respell(batch: Batch, words: Sequence[str], n_jobs: int | None) -> Batch:
+def respell(batch: Batch, words: Sequence[str], n_jobs: int | None) -> Batch:
+    """Return the tokens as `words`. Another word becomes a close relative, or is dropped."""
     places = places_in(index_words(words), batch.words)
     pruned = np.flatnonzero(places < 0)
     index = SubwordIndex(words, np.ones(len(words), bool))
     rows, likeness = index.find([batch.words[place] for place in pruned.tolist()], n_jobs)
     places[pruned] = np.where(likeness[:, 0] >= STAND_IN_LIKENESS, rows[:, 0], -1)
     return Batch(batch.stream.renumber(places), words, batch.listed)
-
-
-def with_subwords(
-    vectors: WordVectors, counts: np.ndarray, topical: bool, n_jobs: int | None
-) -> WordVectors:
-    """Return `vectors` after `share_spelling`."""
-    matrix = vectors.matrix.copy()
-    index = share_spelling(vectors.words, matrix, counts, topical, n_jobs)
-    return WordVectors.learned(vectors.words, matrix, index)
 
 
 def share_spelling(

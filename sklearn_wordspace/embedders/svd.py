@@ -119,6 +119,9 @@ class SVDEmbedder(BaseEmbedder):
         self.power_ = resolve(self.power, WINDOW_POWER if self.context == "window" else 0.0)
         return WordVectors(corpus.words, left * values**self.power_)
 
+    def _shapes_for_topics(self, corpus: Corpus) -> bool:
+        return self.context == "window" and super()._shapes_for_topics(corpus)
+
     def _check_parameters(self) -> None:
         super()._check_parameters()
         check_integer("n_components", self.n_components, 1, MAX_COMPONENTS)

@@ -1,8 +1,7 @@
 """Running documents through a pipeline once, keeping what each stage made of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,18 +70,31 @@ def run_steps(steps: list[Any], documents: Any) -> tuple[EmbeddedCorpus | None, 
     return embedded, data, documents
 
 
-def fit_features(pipeline: Pipeline, documents: list[Any]) -> Clustered:
-    """Fit a flat `pipeline` up to its last step, in stretches whose results describing needs."""
+def fit_features(
+    pipeline: Pipeline, documents: list[Any], teacher: Callable[[Corpus, Any], Any] | None = None
+) -> Clustered:
+    """Fit a flat `pipeline` up to its last step, in stretches whose results describing needs.
+
+    `teacher` makes the embedder's parameter of that name, from its input and what was tokenized.
+    """
     kinds = (CooccurrenceVectorizer, BaseEmbedder)
     reading = [at for at, (_, step) in enumerate(pipeline.steps) if isinstance(step, kinds)]
-    data, results = documents, []
-    for start, end in pairwise([0, min(reading, default=0), max(reading, default=-1) + 1, -1]):
-        if len(stretch := pipeline[start:end]):
-            data = stretch.fit_transform(data)
-            pipeline.steps[start:end] = stretch.steps  # With `memory`, those are clones.
-        results.append(data)
-    tokenized, embedded, features = results
+    first, last = min(reading, default=0), max(reading, default=-1)
+    tokenized = _fit_stretch(pipeline, 0, first, documents)
+    if teacher is None:
+        embedded = _fit_stretch(pipeline, first, last + 1, tokenized)
+    else:
+        corpus = _fit_stretch(pipeline, first, last, tokenized)
+        embedded = pipeline[last].fit_transform(corpus, teacher=teacher(corpus, tokenized))
+    features = _fit_stretch(pipeline, last + 1, -1, embedded)
     return _clustered(flat_steps(pipeline), embedded, features, tokenized)
+
+
+def _fit_stretch(pipeline: Pipeline, start: int, end: int, data: Any) -> Any:
+    if len(stretch := pipeline[start:end]):
+        data = stretch.fit_transform(data)
+        pipeline.steps[start:end] = stretch.steps  # With `memory`, those are clones.
+    return data
 
 
 def _clustered(steps: list[Any], embedded: Any, features: Any, documents: Any) -> Clustered:

@@ -40,7 +40,6 @@ def measure(encoder, texts, labels):
         "ours": mean_nmi(TopicClusterer, ours, k),
         "MiniLM, KMeans": mean_nmi(KMeans, theirs, k),
         "MiniLM, `TopicClusterer`": mean_nmi(TopicClusterer, theirs, k),
-        "ours beside MiniLM, `TopicClusterer`": mean_nmi(TopicClusterer, np.c_[ours, theirs], k),
         "number chosen: ours": mean_nmi(TopicClusterer, ours, "auto"),
         "number chosen: MiniLM, `TopicClusterer`": mean_nmi(TopicClusterer, theirs, "auto"),
         "number chosen: BERTopic's method": nmi(labels, topics),

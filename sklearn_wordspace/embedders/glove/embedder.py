@@ -20,25 +20,22 @@ from ..._core.runner import Runner, progress
 from ...text.corpus import Corpus
 from ...text.counting.context_counts import ContextCounts, stored_counts
 from ...text.tokenizing.rules import rules_for
-from ...vectors.subwords import SubwordIndex
 from ...vectors.word_vectors import WordVectors
 from .. import shaping
 from ..base import BaseEmbedder, require_room, resolve
-from ..subwords import share_spelling
+from ..finishing import Draft, finish
+from ..passages import Sample, TrainingCorpus
+from ..topic_stage.tuning import LEAST_TOPIC_TOKENS
 from . import tuning
 from .descent import Solver
 from .given_counts import check_cooccurrence, read_frame
 from .parameters import Given, Side
-from .passages import Passages
 from .plan import Plan, with_order
-from .start import initial_values, resumed_values
+from .rescaling import rescale
+from .start import Start, filled, initial_values, leading_directions, resumed_values
 from .tiles import Loss
-from .topicality import rescale
 from .training import Penalty, Trainer
 from .warm_start import Learned, Succession, guess_totals
-
-#: About what a token adds to its word's row total plus column total.
-_CONTEXTS_PER_TOKEN = 40
 
 
 class GloVeEmbedder(BaseEmbedder):
@@ -85,10 +82,11 @@ class GloVeEmbedder(BaseEmbedder):
         Adds this times ½ (‖U‖² + ‖V‖²) to the loss. ``"auto"`` follows the noise in the counts,
         and is 0 if `negative` is.
     rescale : bool or "auto", default="auto"
-        After combining, centre the vectors and make each word's length say how topical it is. If
-        the window is the document, also start from the documents' leading directions, level the
-        strongest ones, and draw like documents together. ``"auto"`` does so for at least 10,000
-        tokens, or 1,000 with that window, unless `negative` is 0 or there are `initial_vectors`.
+        With a numeric window, centre the combined vectors and make each word's length say how
+        topical it is. With the document as the window, start from the documents' leading
+        directions and end with the topic stage. ``"auto"`` is off if `negative` is 0. Otherwise it
+        is on from 1,000 tokens for the document, and for a numeric window from 10,000 tokens
+        unless there are `initial_vectors`.
     initial_vectors : WordVectors or path, default=None
         Words that these know start from them.
     anchor : float, default=0
@@ -211,66 +209,66 @@ class GloVeEmbedder(BaseEmbedder):
             raise ValueError(f"words has {len(words)} entries, but the matrix has {n_words} rows.")
         with self._undone_on_failure():
             self.subsample_, self.rescale_, self.order_ = None, False, False
-            earlier, plan = self._earlier(), Plan.from_noise(False, self.negative)
-            start, anchors = self._starting_values(words, earlier)
+            earlier, seed = self._earlier(), draw_seed(self.random_state)
+            start = self._start(words, earlier, None, seed)
             counts = stored_counts(Runner(self.n_jobs, self.verbose), matrix)
-            trainer = self._trainer(counts, plan, draw_seed(self.random_state))
-            learned = self._train(trainer, words, start, anchors)
+            trainer = self._trainer(counts, Plan.from_noise(False, self.negative), seed)
+            learned = self._train(trainer, words, start)
             learned = Succession(earlier, learned).learned if earlier else learned
-            matrix = self._keep(learned)
-            index = self._subword_index(
-                learned.names, matrix, learned.totals / _CONTEXTS_PER_TOKEN, False
-            )
-            self.vectors_ = WordVectors.learned(learned.names, matrix, index)
+            draft = Draft(learned.names, self._keep(learned), learned.counts)
+            self.vectors_ = finish(draft, self.subwords, False, self.n_jobs)
             self.text_rules_ = rules_for(learned.names)
         return self
 
-    def _embed(self, corpus: Corpus) -> WordVectors:
-        topical, n_tokens = corpus.window == "document", int(corpus.word_counts.sum())
+    def _embed(self, corpus: TrainingCorpus) -> Draft:
         seed, earlier = draw_seed(self.random_state), self._earlier()
-        rescaled_before = earlier is not None and self.rescale_
-        least_tokens = tuning.TOPIC_LEAST_TOKENS if topical else shaping.LEAST_TOKENS
-        departs = self.negative > 0 and self.initial_vectors is None
-        enough = n_tokens >= least_tokens or rescaled_before
-        self.rescale_ = bool(resolve(self.rescale, departs and enough))
-        plain = topical or not self.negative or self.subsample is None or self._loss().probabilities
-        self.order_ = bool(resolve(self.order, not plain))
-        if self.order_ and topical:
-            raise ValueError("order=True needs a numeric window, not 'document'.")
+        was_rescaled = earlier is not None and self.rescale_
+        self._resolve(corpus, was_rescaled)
 
-        start, anchors = self._starting_values(corpus.words, earlier)
-        plan, passages = Plan.from_noise(topical, self.negative), None
-        if topical and self.rescale_ and departs and not earlier:
-            passages = Passages(corpus, self.n_jobs)
-            plan = Plan.from_passages(passages.n_in_corpus, n_tokens)
-            start = (Given.of(*passages.leading_directions(int(self.n_components), seed)),) * 2
-        counts = self.count_contexts(corpus, seed=seed, n_partners=plan.n_partners)
-        counts = with_order(counts, corpus, self.subsample_, seed) if self.order_ else counts
-        trainer = self._trainer(counts, plan, seed)
-        del counts  # Its index of the tokens is not needed for training.
-        learned = self._train(trainer, corpus.words, start, anchors)
-        del trainer, start
+        from_passages = self._shapes_for_topics(corpus) and self.negative > 0
+        start = self._start(corpus.words, earlier, corpus.sample if from_passages else None, seed)
+        plan = (
+            Plan.from_passages(corpus)
+            if from_passages
+            else Plan.from_noise(corpus.window == "document", self.negative)
+        )
+
+        learned = self._train(
+            self._trainer(self._count(corpus, plan, seed), plan, seed), corpus.words, start
+        )
 
         succession = Succession(earlier, learned) if earlier else None
-        names, _, _, totals = kept = succession.learned if succession else learned
-        matrix = self._keep(kept)
-        if self.rescale_:
-            rescale(corpus, matrix, totals, self.n_jobs)
-        uses = totals / _CONTEXTS_PER_TOKEN if succession else corpus.word_counts
-        index = self._subword_index(names, matrix, uses, topical)
-        if passages:
-            passages.draw_together(matrix, seed)
-        if succession and self.rescale_ and rescaled_before:
-            matrix = succession.blend(self.vectors_.matrix, matrix[: len(corpus.words)])
-        return WordVectors.learned(names, matrix, index)
+        learned = succession.learned if succession else learned
+        counts = learned.counts if succession else corpus.word_counts
+        draft = Draft(learned.names, self._keep(learned), counts)
+        if self.rescale_ and corpus.window != "document":
+            rescale(draft.matrix, learned.totals, corpus.over(draft.words), self.n_jobs)
+        if succession and was_rescaled and self.rescale_:
+            return draft._replace(
+                earlier=(succession.placed(self.vectors_.matrix), succession.kept)
+            )
+        return draft
 
-    def _subword_index(
-        self, names: Sequence[str], matrix: np.ndarray, counts: np.ndarray, topical: bool
-    ) -> SubwordIndex | None:
-        """Let words that are spelled alike share what `matrix` holds, if there are `subwords`."""
-        if not self.subwords:
-            return None
-        return share_spelling(names, matrix, counts, topical, self.n_jobs)
+    def _resolve(self, corpus: Corpus, was_rescaled: bool) -> None:
+        """Set `rescale_` and `order_`."""
+        n_tokens, departs = corpus.word_counts.sum(), self.negative > 0
+        if corpus.window == "document":
+            rescales, orders = n_tokens >= LEAST_TOPIC_TOKENS or was_rescaled, False
+        else:
+            rescales = n_tokens >= shaping.LEAST_TOKENS or was_rescaled
+            rescales &= self.initial_vectors is None  # The result stays in their space.
+            orders = self.subsample is not None and not self._loss().probabilities
+        self.rescale_ = bool(resolve(self.rescale, departs and rescales))
+        self.order_ = bool(resolve(self.order, departs and orders))
+        if self.order_ and corpus.window == "document":
+            raise ValueError("order=True needs a numeric window, not 'document'.")
+
+    def _shapes_for_topics(self, corpus: Corpus) -> bool:
+        return self.rescale_ and corpus.window == "document"
+
+    def _count(self, corpus: Corpus, plan: Plan, seed: int) -> ContextCounts:
+        counts = self.count_contexts(corpus, seed=seed, n_partners=plan.n_partners)
+        return with_order(counts, corpus, self.subsample_, seed) if self.order_ else counts
 
     def _loss(self) -> Loss:
         probabilities = self.objective == "log_probability"
@@ -279,18 +277,16 @@ class GloVeEmbedder(BaseEmbedder):
     def _trainer(self, counts: ContextCounts, plan: Plan, seed: int) -> Trainer:
         return Trainer(counts, self._loss(), self.negative, seed, plan)
 
-    def _train(
-        self, trainer: Trainer, names: Sequence[str], start: tuple[Given, Given], anchors: Given
-    ) -> Learned:
+    def _train(self, trainer: Trainer, names: Sequence[str], start: Start) -> Learned:
         """Fit the factors, and set the attributes that say how."""
         adagrad, plan = self.solver == "adagrad", trainer.plan
         rate = float(resolve(self.learning_rate, plan.adagrad_rate if adagrad else tuning.SGD_RATE))
         n_epochs = int(resolve(self.max_iter, trainer.enough_epochs()))
         noise = trainer.noise_level * tuning.NOISE_SHARE
         regularization = resolve(self.regularization, noise * (self.negative > 0))
-        trainer.start(int(self.n_components), start, adagrad)
+        trainer.start(int(self.n_components), start.sides, adagrad)
         solver = Solver(rate, adagrad, biases=self.objective == "log_count")
-        penalty = Penalty(float(regularization), anchors, self.anchor)
+        penalty = Penalty(float(regularization), start.anchors, self.anchor)
         losses: list[float] = []
         with progress("GloVe", self.verbose, total=n_epochs, unit=" epochs") as bar:
             for loss in trainer.epochs(n_epochs, solver, penalty):
@@ -340,16 +336,17 @@ class GloVeEmbedder(BaseEmbedder):
         automatic = (1, tuning.ORDER_CONTEXT_SHARE if self.order_ else 1)
         return {"sum": (1, 1), "mean": (0.5, 0.5), "word": (1, 0)}.get(self.combine, automatic)
 
-    def _starting_values(
-        self, words: Sequence[str], earlier: Learned | None
-    ) -> tuple[tuple[Given, Given], Given]:
-        """Return where the words and the contexts start, and the anchors of both."""
-        require_room(len(words) * (1 + self.order_), self.n_components)
-        share = sum(self._side_shares())
-        given = initial_values(words, self.initial_vectors, int(self.n_components), share)
+    def _start(
+        self, words: Sequence[str], earlier: Learned | None, sample: Sample | None, seed: int
+    ) -> Start:
+        """Return where words start: as given, else by a `sample` of passages, else at random."""
+        require_room(len(words) * (1 + self.order_), width := int(self.n_components))
+        given = initial_values(words, self.initial_vectors, width, sum(self._side_shares()))
         anchors = given if self.anchor else Given(given.rows[:0], given.side.take(given.rows[:0]))
-        start = resumed_values(words, given, earlier, self.vectors_) if earlier else (given, given)
-        return start, anchors
+        sides = resumed_values(words, given, earlier, self.vectors_) if earlier else (given, given)
+        if sample is not None:
+            sides = filled(sides, leading_directions(sample, width, seed, self.n_jobs))
+        return Start(sides, anchors)
 
     def _upgrade(self, state: dict[str, Any], version: int) -> None:
         super()._upgrade(state, version)

@@ -8,6 +8,7 @@ from ..._core.random import derive_seed
 from ...text.corpus import Corpus
 from ...text.counting.context_counts import ContextCounts
 from ...text.window import SAMPLED_WINDOW, Window
+from ..passages import MOST_PASSAGES, TrainingCorpus
 from . import tuning
 
 
@@ -36,17 +37,18 @@ class Plan(NamedTuple):
         )
 
     @classmethod
-    def from_passages(cls, n_passages: float, n_tokens: int) -> "Plan":
+    def from_passages(cls, corpus: TrainingCorpus) -> "Plan":
         """Return the plan for a start from the passages' leading directions.
 
         What that start misses grows with the number of passages, hardly with their length.
         """
+        n_passages, n_tokens = len(corpus.passages), corpus.word_counts.sum()
         visits = min(tuning.STARTED_VISITS, tuning.VISITS_PER_PASSAGE * n_passages)
         pairs = min(tuning.STARTED_PAIRS, tuning.PAIRS_PER_PASSAGE * n_passages)
         wanted = round(pairs / max(n_tokens, 1))
         n_partners = int(np.clip(wanted, tuning.LEAST_PARTNERS, SAMPLED_WINDOW))
         return cls(
-            1 if n_passages <= tuning.MOST_PASSAGES else tuning.SAMPLED_START_EPOCHS,
+            1 if n_passages <= MOST_PASSAGES else tuning.SAMPLED_START_EPOCHS,
             tuning.MOST_DOCUMENT_EPOCHS,
             visits,
             tuning.STARTED_RATE,

@@ -43,28 +43,13 @@ NOISE_SHARE = 0.5
 #: The root of the number of cells for each word below which noise cannot be told from signal.
 NOISE_OFFSET = 2
 
-#: How many directions are levelled, as a share of the effective rank.
-LEVEL_SHARE = 0.85
-#: A longer document is judged passage by passage: it may well change its subject.
-PASSAGE_LENGTH = 1000
-#: Keeps every word's length above zero, and so its direction usable for word queries.
-LEAST_AGREEMENT = 0.005
+#: With a numeric window, a word's length is the agreement of its passages, their number and its
+#: idf, each to its power.
 AGREEMENT_POWER = 0.5
 DOCUMENTS_POWER = 0.2
 IDF_POWER = 0.6
-# With the document as the window:
-#: Topics gain from rescaling on less text than word meanings do.
-TOPIC_LEAST_TOKENS = 1000
-TOPIC_AGREEMENT_POWER = 0.85
-TOPIC_IDF_POWER = -0.3
-#: A rare word's direction gets this many times the mean of the documents that have it.
-LEAN = 3
-#: A word in so many documents gets half of that: its own counts place it well enough.
-HALF_LEAN_DOCUMENTS = 6
 
-#: The start and the drawing together work on a sample of at most so many passages and tokens.
-MOST_PASSAGES = 50_000
-MOST_PASSAGE_TOKENS = 3_000_000
+#: With the document as the window, the start comes from so many rounds of subspace iteration.
 START_ROUNDS = 3
 #: The length of a common word's vector at that start. One in so many passages gets half of it.
 STARTED_LENGTH = 2
@@ -81,8 +66,3 @@ STARTED_PSEUDO_COUNT = 0.15
 PAIRS_PER_PASSAGE = 150
 STARTED_PAIRS = 10_000_000
 LEAST_PARTNERS = 2
-#: A passage's aim is the mean of its neighbours, taken so many times over.
-COMPANY_STEPS = 2
-N_NEIGHBOURS = 14
-#: How firmly a word of the usual length stays where it is, in passages' worth.
-STAY = 3

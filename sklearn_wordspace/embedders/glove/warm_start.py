@@ -19,6 +19,11 @@ class Learned(NamedTuple):
     #: The word's row total plus its column total: how much there was to learn it from.
     totals: np.ndarray
 
+    @property
+    def counts(self) -> np.ndarray:
+        """About how many tokens give such totals."""
+        return self.totals / 40
+
 
 class Succession:
     """How the words of a new fit follow those of the one before.
@@ -30,24 +35,26 @@ class Succession:
 
     def __init__(self, earlier: Learned, later: Learned) -> None:
         places = look_up(later.names, index_words(earlier.names))
-        self._shared = np.flatnonzero(places >= 0)
-        self._places = places[self._shared]
-        self._absent = np.setdiff1d(np.arange(len(earlier.names)), self._places)
-        totals = later.totals.copy()
-        totals[self._shared] = np.maximum(totals[self._shared], earlier.totals[self._places])
-        self._moved = (later.totals / np.where(totals > 0, totals, 1))[self._shared]
+        absent = np.setdiff1d(np.arange(len(earlier.names)), places)
+        self._places, new = np.r_[places, absent], np.pad(later.totals, (0, len(absent)))
+        totals = np.maximum(new, self.placed(earlier.totals))
+        #: The share of each word's earlier value that stays.
+        self.kept = 1 - np.divide(new, totals, out=np.zeros(len(new)), where=totals > 0)
         self.learned = Learned(
-            [*later.names, *(earlier.names[place] for place in self._absent.tolist())],
-            Side(*map(self.blend, earlier.words, later.words)),
-            Side(*map(self.blend, earlier.contexts, later.contexts)),
-            np.concatenate([totals, earlier.totals[self._absent]]),
+            [*later.names, *(earlier.names[place] for place in absent.tolist())],
+            Side(*map(self._blend, earlier.words, later.words)),
+            Side(*map(self._blend, earlier.contexts, later.contexts)),
+            totals,
         )
 
-    def blend(self, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
-        """Return a row for every word of both fits, given each fit's own rows."""
-        rows = np.concatenate([later, earlier[self._absent]], dtype=later.dtype)
-        kept = (1 - self._moved).reshape(-1, *[1] * (later.ndim - 1))
-        rows[self._shared] += kept * (earlier[self._places] - later[self._shared])
+    def placed(self, earlier: np.ndarray) -> np.ndarray:
+        """Return the earlier fit's rows in the new order, with zeros for new words."""
+        return np.concatenate([earlier, np.zeros_like(earlier[:1])])[self._places]
+
+    def _blend(self, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+        rows = self.placed(earlier).astype(later.dtype)
+        moved = (1 - self.kept[: len(later)]).reshape(-1, *[1] * (later.ndim - 1))
+        rows[: len(later)] += moved * (later - rows[: len(later)])
         return rows
 
 

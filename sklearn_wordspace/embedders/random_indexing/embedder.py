@@ -16,13 +16,14 @@ from ...text.tokenizing.rules import extend_rules
 from ...text.window import Window
 from ...vectors.word_vectors import WordVectors
 from ..base import BaseEmbedder, require_contexts, require_room, resolve
+from ..finishing import Draft, finish
 from ..shaping import LEAST_TOKENS
-from ..subwords import with_subwords
+from ..topic_stage.tuning import LEAST_TOPIC_TOKENS
 from ..weighting import WeightedCounts
 from . import tuning
 from .index_vectors import IndexVectors, project
 from .ledger import Entry, Ledger, Space
-from .smoothing import fold_in, normalize, smooth
+from .smoothing import fold_in, normalize, shape, smooth
 
 
 class RandomIndexingEmbedder(BaseEmbedder):
@@ -161,9 +162,13 @@ class RandomIndexingEmbedder(BaseEmbedder):
         require_contexts(weighted.row_totals)
         if self.normalize:
             weighted.require_signal()
-        space = self._project(weighted, corpus.words, corpus.word_counts, self.normalize)
+        staged = corpus.window == "document"
+        space = self._project(weighted, corpus.words, corpus.word_counts, self.normalize, staged)
         self._ledger, self._space = None, space
         return space.vectors
+
+    def _shapes_for_topics(self, corpus: Corpus) -> bool:
+        return self.normalize_ == "smooth"
 
     @property
     def vectors_(self) -> WordVectors:
@@ -208,12 +213,9 @@ class RandomIndexingEmbedder(BaseEmbedder):
         )
         if ledger.base is None:
             space = self._project(weighted, words, word_counts, self._finish["normalize"])
-            if not self._finish["subwords"]:
-                return space
-            topical = self.settings_["size"] == "document"
-            return space._replace(
-                vectors=with_subwords(space.vectors, word_counts, topical, self.n_jobs)
-            )
+            draft = Draft(words, space.vectors.matrix.copy(), word_counts)
+            subwords, is_topical = self._finish["subwords"], self._window().size == "document"
+            return space._replace(vectors=finish(draft, subwords, is_topical, self.n_jobs))
         mode = ledger.base.normalize
         if mode == "smooth":
             folded = fold_in(weighted, words, ledger.base.vectors)
@@ -281,8 +283,9 @@ class RandomIndexingEmbedder(BaseEmbedder):
         words: Sequence[str],
         word_counts: np.ndarray,
         mode: bool | str,
+        staged: bool = False,
     ) -> Space:
-        """Return W · R, normalized as `mode` says."""
+        """Return W · R, normalized as `mode` says. If it is smoothed, it may be `staged` next."""
         of_words = self.settings_["context"] == "window"
         if of_words:
             index_vectors = self._index_vectors(hash_words(words)).rotated(self._window().slots)
@@ -291,12 +294,14 @@ class RandomIndexingEmbedder(BaseEmbedder):
             index_vectors = self._index_vectors(np.arange(first, self.n_documents_))
         matrix = weighted.times(project, index_vectors, label="Random Indexing")
         can_smooth = of_words and not self.settings_["order"] and matrix.shape[1] > 1
-        mode = resolve(mode, "smooth" if can_smooth and word_counts.sum() >= LEAST_TOKENS else True)
+        enough = LEAST_TOPIC_TOKENS if staged else LEAST_TOKENS
+        mode = resolve(mode, "smooth" if can_smooth and word_counts.sum() >= enough else True)
         totals = weighted.row_totals * matrix.any(axis=1)
         if mode and totals.any():
             normalize(matrix, totals)
             if mode == "smooth":
-                matrix = smooth(weighted, matrix, totals, word_counts)
+                matrix = smooth(weighted, matrix, totals, tuning.TOPIC_EVENING * staged)
+                matrix = matrix if staged else shape(matrix, totals, word_counts, self.n_jobs)
         return Space(WordVectors(words, matrix), word_counts, mode)
 
     def _state(self) -> dict[str, Any]:

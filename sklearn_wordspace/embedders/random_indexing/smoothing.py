@@ -8,7 +8,7 @@ import numpy as np
 from ...text.stream import look_up
 from ...vectors.neighbours import unit_rows
 from ...vectors.word_vectors import WordVectors
-from ..shaping import center, level, set_lengths
+from ..shaping import center, even_out, level, set_lengths
 from ..weighting import WeightedCounts, multiply
 from . import tuning
 
@@ -23,17 +23,28 @@ def normalize(matrix: np.ndarray, totals: np.ndarray) -> np.ndarray:
 
 
 def smooth(
-    weighted: WeightedCounts, matrix: np.ndarray, totals: np.ndarray, word_counts: np.ndarray
+    weighted: WeightedCounts, matrix: np.ndarray, totals: np.ndarray, evening: float
 ) -> np.ndarray:
     """Return normalized vectors after two rounds of standing for the sum of their contexts'.
 
     What words really share adds up in each round, while the noise of the random vectors cancels.
+    `evening` is the power by which the directions are evened out between the rounds.
     """
     once = normalize(weighted.times(multiply, matrix, label="Smoothing"), totals)
+    if evening:
+        even_out(once, totals**tuning.WEIGHT_POWER, evening, weighted.runner.n_jobs)
+        _unit(once)
     matrix = _unit(weighted.times(multiply, once, label="Smoothing"))
     matrix += once * tuning.SHARP_SHARE
+    return matrix
+
+
+def shape(
+    matrix: np.ndarray, totals: np.ndarray, word_counts: np.ndarray, n_jobs: int | None
+) -> np.ndarray:
+    """Level smoothed vectors and set their lengths, where the topic stage will not."""
     weights = totals**tuning.WEIGHT_POWER
-    level(center(_unit(matrix), weights), weights, tuning.LEVEL_SHARE, weighted.runner.n_jobs)
+    level(center(_unit(matrix), weights), weights, tuning.LEVEL_SHARE, n_jobs)
     # A word counts for less if it is so common as to say nothing, or too rare to be placed well.
     surprise = 1 + np.log(word_counts.max() / np.maximum(word_counts, 1))
     reliability = word_counts / (word_counts + tuning.HALF_TRUST_COUNT)

@@ -4,6 +4,8 @@
 N_NONZERO = 8
 #: How much of the sharper, once smoothed vector stays, or a keyword would dissolve into its topic.
 SHARP_SHARE = 0.5
+#: For the topic stage, each direction is scaled between the rounds by its variance to minus this.
+TOPIC_EVENING = 0.5
 #: In centring and levelling, a word weighs its total to this power.
 WEIGHT_POWER = 0.6
 #: How many directions are levelled, as a share of the effective rank.

@@ -21,12 +21,14 @@ from ...text.tokenizing.containers import column_names, iterate_documents, join_
 from ..clusterer import TopicClusterer
 from ..confidence import with_rivals
 from ..description import ClusterDescription
+from ..finding.named import Hints
 from ..fitted_pipeline import Clustered, fit_features, flat_steps, read_clusters, run_steps
 from ..names import Names
 from ..pipeline import topic_pipeline
 from ..sample import checksums
 from ..tree import NO_TOPIC, TopicTree
 from .assignment import Assignment
+from .encoding import Teacher, warn_if_untaught
 from .explaining import Explanation, explain_cell
 from .files import KIND, read_model, write_model
 from .known_labels import number_labels, number_names, with_labels
@@ -54,6 +56,10 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
     unit : "document", "sentence" or int, default="document"
         What topics are learned from: whole documents, their sentences, or passages of so many
         words. The last two suit documents that speak of several things.
+    encoder : str, path or callable, default=None
+        A pretrained model to learn from as well: the name or folder of a sentence-transformers
+        model, which needs the ``encoder`` extra, or a function from a list of strings to an array.
+        Only `fit` uses it, on a sample, and `save` leaves it out.
     stop_words : collection of str, default=None
         Words or phrases to leave out of topics and names, such as your company's name. Function
         words need not be listed.
@@ -84,6 +90,8 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
         The depth of the tree, from 1 to 4.
     is_clear_ : bool
         False if the training text has no clear topics, as words drawn at random have none.
+    teacher_share_ : float
+        How far the word vectors follow the `encoder` rather than the text, from 0 to 1.
     pipeline_ : Pipeline
         The fitted pipeline. Its ``predict`` follows the corrections too.
     text_columns_ : list of str
@@ -112,6 +120,7 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
         *,
         topics: Collection[str] | Mapping[str, str] | None = None,
         unit: str | int = "document",
+        encoder: Any = None,
         stop_words: Collection[str] | None = None,
         pipeline: Pipeline | None = None,
         warm_start: bool = False,
@@ -122,6 +131,7 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
         self.n_clusters = n_clusters
         self.topics = topics
         self.unit = unit
+        self.encoder = encoder
         self.stop_words = stop_words
         self.pipeline = pipeline
         self.warm_start = warm_start
@@ -158,10 +168,13 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
             rules = rules_of_whole(pipeline, documents)
             passages, boilerplate = cut_passages(documents, self.unit, rules), rules["boilerplate"]
             texts, known = passages.texts, known[passages.owners]
-        clustered, clusterer = fit_features(pipeline, texts), flat_steps(pipeline)[-1]
+        teacher = None if self.encoder is None else Teacher(self.encoder, pipeline)
+        clustered, clusterer = fit_features(pipeline, texts, teacher), flat_steps(pipeline)[-1]
+        warn_if_untaught(teacher, self._goes_on and self.teacher_share_ > 0)
         clustered = clustered._replace(passages=passages, whole=documents)
         _check_enough(clustered.features.any(axis=1) | (known >= 0), clusterer.n_clusters)
-        self._fit_tree(pipeline, clustered, known, new)
+        hints = make_hints(topics, flat_steps(pipeline)[:-1], clustered, teacher) if new else None
+        self._fit_tree(pipeline, clustered, known, new, hints)
 
         clustered = clustered._replace(
             labels=clusterer.labels_,
@@ -274,7 +287,7 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
     def save(self, path: FilePath) -> None:
         """Write the model in the skops format, for `load`."""
         check_is_fitted(self, "pipeline_")
-        write_model(self, path)
+        write_model(copy(self).set_params(encoder=None), path)
 
     @classmethod
     def load(cls, path: FilePath) -> "TopicModel":
@@ -287,8 +300,8 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
                 f"Cannot read {path}. It is not {KIND}, nor another pipeline from text to "
                 "clusters, or it is not fitted."
             )
-        # Whether there was a terminal is no part of a model.
-        model.verbose = False
+        # Whether there was a terminal is no part of a model, and no file may ask for a download.
+        model.verbose, model.encoder = False, None
         _set_everywhere(model.pipeline_, "verbose", False)
         return model
 
@@ -308,6 +321,11 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
     @property
     def is_clear_(self) -> bool:
         return getattr(getattr(self._clusterer, "tree_", None), "is_clear", None) is not False
+
+    @property
+    def teacher_share_(self) -> float:
+        check_is_fitted(self, "pipeline_")
+        return max(getattr(step, "teacher_share_", 0.0) for step in flat_steps(self.pipeline_))
 
     @property
     def parents_(self) -> dict[int, int]:
@@ -406,12 +424,15 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
         )
 
     def _fit_tree(
-        self, pipeline: Pipeline, clustered: Clustered, known: np.ndarray, new: dict[str, int]
+        self,
+        pipeline: Pipeline,
+        clustered: Clustered,
+        known: np.ndarray,
+        new: dict[str, int],
+        hints: Hints | None,
     ) -> None:
         """Fit the last step; `new` has the numbers of the names that are no topics yet."""
-        (*steps, clusterer), features = flat_steps(pipeline), clustered.features
-        topics = check_topics(self.topics)
-        hints = make_hints(topics, steps, clustered) if new else None
+        clusterer, features = flat_steps(pipeline)[-1], clustered.features
         if not self._goes_on:
             clusterer.fit_named(features, hints, known)
             if not hints and (known == NO_TOPIC).all():
@@ -419,7 +440,8 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
                 clusterer.tree_ = with_rivals(clusterer.tree_, features, seed, clusterer.n_jobs)
             return
         if hints:
-            found = labels_from_names(clusterer, features, hints, [new.get(n, -1) for n in topics])
+            numbers = [new.get(name, -1) for name in check_topics(self.topics)]
+            found = labels_from_names(clusterer, features, hints, numbers)
             known = np.where(known >= 0, known, found)
         texts = clustered.passages.texts if clustered.passages else clustered.whole
         cells = earlier_cells(self.pipeline_, self._hashes, texts, checksums(texts))

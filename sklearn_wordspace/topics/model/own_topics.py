@@ -19,6 +19,7 @@ from ...text.tokenizing.spelling import spelling_of
 from ..describing.function_words import function_words, is_wordlike
 from ..finding.named import Hints
 from ..fitted_pipeline import Clustered, run_steps
+from .encoding import Teacher
 
 
 def check_topics(topics: Any) -> dict[str, str]:
@@ -47,20 +48,28 @@ def check_topics(topics: Any) -> dict[str, str]:
         if name_key(name) in keys:
             twins = listing([keys[name_key(name)], name])
             raise ValueError(f"topics has one name twice: {twins}. Join the two, or rename one.")
-        keys[name_key(name)], texts[name] = name, ", ".join([name.replace("_", " "), *words])
+        keys[name_key(name)], texts[name] = (
+            name,
+            ", ".join([name.replace("_", " "), *filter(None, words)]),
+        )
     if not texts:
         raise ValueError("topics is empty. Give at least one name, or None.")
     return texts
 
 
-def make_hints(topics: dict[str, str], steps: list[Any], clustered: Clustered) -> Hints:
+def make_hints(
+    topics: dict[str, str], steps: list[Any], clustered: Clustered, teacher: Teacher | None = None
+) -> Hints:
     """Read the names as the fitted `steps` read documents, and warn of any that the text lacks."""
     embedded, vectors, _ = run_steps(steps, list(topics.values()))
     if embedded is None:
         raise ValueError("topics needs a pipeline with an embedder, such as topic_pipeline().")
     said = _telling_words(embedded, clustered)
-    present = np.asarray(vectors).any(axis=1) & (said.getnnz(axis=1) > 0)
-    if not present.any():
+    vectors = np.asarray(vectors) * (said.getnnz(axis=1) > 0)[:, None]
+    if teacher is not None and teacher.share:
+        placed = teacher.place(list(topics.values()), clustered.features)
+        vectors = ((1 - teacher.share) * vectors + teacher.share * placed).astype(np.float32)
+    if not (present := vectors.any(axis=1)).any():
         raise ValueError(
             f"The documents have no word of any name in topics, such as {listing([*topics], 3)}. "
             "Write the names or their keywords in the language of the documents."
@@ -73,7 +82,7 @@ def make_hints(topics: dict[str, str], steps: list[Any], clustered: Clustered) -
         )
     counts, weighting = clustered.embedded.term_counts, TfidfTransformer(sublinear_tf=True)
     mentions = weighting.fit_transform(counts) @ weighting.transform(said[:, :-1]).T
-    return Hints(np.asarray(vectors) * present[:, None], mentions.astype(np.float32).tocsr())
+    return Hints(vectors, mentions.astype(np.float32).tocsr())
 
 
 def _telling_words(names: EmbeddedCorpus, clustered: Clustered) -> sparse.csr_matrix:

@@ -84,7 +84,7 @@ def test_normalize_scales_centres_and_scales_again(topical):
     ("settings", "window"),
     [
         ({}, 3),
-        ({}, "document"),
+        ({"normalize": True}, "document"),
         ({"normalize": False}, 3),
         ({"context": "document"}, 3),
         ({"order": "permutation"}, 2),

@@ -1,0 +1,1 @@
+"""What makes word vectors good for topics, after any embedder has learned them."""
