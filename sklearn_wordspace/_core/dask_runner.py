@@ -13,7 +13,7 @@ from uuid import uuid4
 import dask
 import dask.array
 
-from .runner import Handle, Runner, T, progress
+from .runner import Handle, Runner, progress
 
 _POLL_SECONDS, _POLLS_TO_WARN, _POLLS_TO_FAIL = 2, 3, 12
 
@@ -21,7 +21,7 @@ _POLL_SECONDS, _POLLS_TO_WARN, _POLLS_TO_FAIL = 2, 3, 12
 def _active_client() -> Any:
     try:
         return sys.modules["distributed"].get_client()
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None
 
 
@@ -76,7 +76,7 @@ class DaskRunner(Runner):
         limits = ((worker["memory_limit"] or math.inf) / worker["nthreads"] for worker in workers)
         return 0.15 * min(limits, default=math.inf)
 
-    def run(
+    def run[T](
         self, calls: Iterable[partial[T]], label: str | None = None, pinned: bool = False
     ) -> list[Handle[T]]:
         task, calls, handles = dask.delayed(_call), list(calls), []
@@ -91,20 +91,20 @@ class DaskRunner(Runner):
                 handles.append(task(call.func, *_flatten(call), dask_key_name=key))
         return handles
 
-    def share(self, value: T) -> Handle[T]:
+    def share[T](self, value: T) -> Handle[T]:
         sealed = dask.delayed(_Sealed(value), name=f"shared-{uuid4().hex}")
         with warnings.catch_warnings():
             # Dask advises scattering a large value, but a scattered one is lost with its worker.
             warnings.filterwarnings("ignore", "Sending large graph")
             return self.keep(sealed)
 
-    def split(self, handle: Handle[Sequence[T]], length: int) -> list[Handle[T]]:
+    def split[T](self, handle: Handle[Sequence[T]], length: int) -> list[Handle[T]]:
         return self.run(partial(_item, handle, place) for place in range(length))
 
-    def keep(self, handles: T) -> T:
+    def keep[T](self, handles: T) -> T:
         return dask.persist(handles, optimize_graph=False)[0]
 
-    def fetch(self, handles: Sequence[Handle[T]], label: str | None = None) -> list[T]:
+    def fetch[T](self, handles: Sequence[Handle[T]], label: str | None = None) -> list[T]:
         if self.verbose and label:
             kept = progress(label, True, iterable=self.keep(handles))
             return [value for handle in kept for value in self.fetch([handle])]
@@ -139,7 +139,7 @@ def _flatten(call: partial[Any]) -> list[Any]:
     return [_Sealed(layout), *chain.from_iterable(rows)]
 
 
-def _call(function: Callable[..., T], *flat: Any) -> T:
+def _call[T](function: Callable[..., T], *flat: Any) -> T:
     items = (item.value if isinstance(item, _Sealed) else item for item in flat)
     named = [
         (name, next(items) if length is None else list(islice(items, length)))
@@ -149,5 +149,5 @@ def _call(function: Callable[..., T], *flat: Any) -> T:
     return function(*(value for name, value in named if not name), **keywords)
 
 
-def _item(items: Sequence[T], place: int) -> T:
+def _item[T](items: Sequence[T], place: int) -> T:
     return items[place]

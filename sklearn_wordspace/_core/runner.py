@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from operator import call
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
 from tqdm import tqdm
@@ -16,12 +16,9 @@ from tqdm import tqdm
 from .extras import import_extra
 from .threads import thread_map
 
-T = TypeVar("T")
-Fields = TypeVar("Fields", bound=tuple)
-
 #: A value that may live elsewhere, so that only calls and `Runner.fetch` may look at it. Locally it
 #: is the value itself, and it has the value's type, so that the arguments of calls are checked.
-Handle: TypeAlias = Annotated[T, "handle"]
+type Handle[T] = Annotated[T, "handle"]
 
 
 def progress(label: str | None, verbose: bool, **options: Any) -> tqdm:
@@ -49,7 +46,7 @@ class Runner:
         self.n_jobs = n_jobs
         self.verbose = bool(verbose)
 
-    def run(
+    def run[T](
         self, calls: Iterable[partial[T]], label: str | None = None, pinned: bool = False
     ) -> list[Handle[T]]:
         """Make the calls, whose arguments may be handles or lists of handles.
@@ -63,7 +60,7 @@ class Runner:
             results = progress(label, True, iterable=results, total=len(calls))
         return list(results)
 
-    def reduce(self, function: Callable[[T, T], T], handles: Sequence[Handle[T]]) -> Handle[T]:
+    def reduce[T](self, function: Callable[[T, T], T], handles: Sequence[Handle[T]]) -> Handle[T]:
         """Combine neighbours pairwise until one is left, always in the same order."""
         while len(handles) > 1:
             odd = handles[-1:] if len(handles) % 2 else []
@@ -71,26 +68,26 @@ class Runner:
             handles = [*self.run(partial(function, *pair) for pair in pairs), *odd]
         return handles[0]
 
-    def share(self, value: T) -> Handle[T]:
+    def share[T](self, value: T) -> Handle[T]:
         """Return a handle to a value that many calls will read."""
         return value
 
-    def split(self, handle: Handle[Sequence[T]], length: int) -> list[Handle[T]]:
+    def split[T](self, handle: Handle[Sequence[T]], length: int) -> list[Handle[T]]:
         """Return a handle to each item of the sequence behind `handle`."""
         return list(handle)
 
-    def fields(self, handle: Handle[Fields], kind: type[Fields]) -> Fields:
+    def fields[Fields: tuple](self, handle: Handle[Fields], kind: type[Fields]) -> Fields:
         """Return a named tuple of handles, one for each field of the one behind `handle`."""
         return kind(*self.split(handle, len(kind._fields)))  # type: ignore[attr-defined]
 
-    def keep(self, handles: T) -> T:
+    def keep[T](self, handles: T) -> T:
         """Compute the handles in nested lists and tuples together, and leave them where they are.
 
         They can then be used repeatedly, and what they were computed from is let go.
         """
         return handles
 
-    def fetch(self, handles: Sequence[Handle[T]], label: str | None = None) -> list[T]:
+    def fetch[T](self, handles: Sequence[Handle[T]], label: str | None = None) -> list[T]:
         """Bring the values into this process."""
         return list(handles)
 
@@ -113,7 +110,7 @@ class Pieces:
         """Return each piece's part of an array that has all the rows."""
         return np.split(rows, np.cumsum(self.heights)[:-1])
 
-    def run(self, call: partial[T], rows: np.ndarray | None = None) -> list[Handle[T]]:
+    def run[T](self, call: partial[T], rows: np.ndarray | None = None) -> list[Handle[T]]:
         """Make `call` on each piece where it lives.
 
         Its positional arguments are the piece, and then its part of `rows`, if there are any.
@@ -124,14 +121,14 @@ class Pieces:
         each = zip(self.handles, *columns, strict=True)
         return runner.run(partial(call.func, *arguments, **shared) for arguments in each)
 
-    def total(
+    def total[T](
         self, call: partial[T], add: Callable[[T, T], T], rows: np.ndarray | None = None
     ) -> T:
         """Return the results of `call`, added up over the pieces."""
         runner = self.runner()
         return runner.fetch([runner.reduce(add, self.run(call, rows))])[0]
 
-    def gather(self, call: partial[T], rows: np.ndarray | None = None) -> list[T]:
+    def gather[T](self, call: partial[T], rows: np.ndarray | None = None) -> list[T]:
         """Return what `call` gives for each piece, in this process."""
         return self.runner().fetch(self.run(call, rows))
 

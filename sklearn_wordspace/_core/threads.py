@@ -13,15 +13,11 @@ from functools import cache
 from importlib import import_module
 from itertools import chain, islice
 from multiprocessing import parent_process
-from typing import TypeVar
 
 import joblib
 import psutil
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _cpu_count = cache(joblib.cpu_count)
 
@@ -54,7 +50,7 @@ def _helpers(count: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, "wordspace")
 
 
-def thread_map(
+def thread_map[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     n_jobs: int | None = None,

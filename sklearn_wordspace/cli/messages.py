@@ -4,11 +4,11 @@ import logging
 import sys
 from contextlib import suppress
 
+lazy from ..tables import printable
+
 
 def tell(message: str, kind: str = "note") -> None:
     """Say something in one line."""
-    from ..tables import printable  # Loads NumPy, which must wait until Ctrl-C is handled.
-
     if sys.stderr is not None:
         with suppress(OSError):
             print(f"wordspace: {kind}: {printable(' '.join(message.split()))}", file=sys.stderr)

@@ -43,7 +43,7 @@ def _installed_families() -> list[str]:
     for path in sorted(set(fonts.findSystemFonts()) - listed):
         try:
             fonts.fontManager.addfont(path)
-        except (OSError, RuntimeError, ValueError):
+        except OSError, RuntimeError, ValueError:
             continue
     names = {
         font.name
@@ -113,7 +113,7 @@ class _Page:
         return np.clip(np.rint(spots - self.corner), 0, self.size).astype(int)
 
     def cover(self, centre: np.ndarray, half: np.ndarray, is_label: bool = False) -> None:
-        box = tuple(map(slice, *self._cells(np.array([centre - half, centre + half]))))
+        box = tuple(map(slice, *self._cells(np.array([centre - half, centre + half])), strict=True))
         self.covered[box] += 1
         self.lettered[box] |= is_label
 
@@ -125,7 +125,7 @@ class _Page:
         outside = (self.corner - low).clip(0) + (high - self.corner - self.size).clip(0)
         low, high = self._cells(low), self._cells(high)
         first, last = low.min(axis=0), high.max(axis=0)
-        near = self.covered[tuple(map(slice, first, last))]
+        near = self.covered[tuple(map(slice, first, last, strict=True))]
         sums = np.pad(near.cumsum(axis=0).cumsum(axis=1), (1, 0))
         (left, bottom), (right, top) = (low - first).T, (high - first).T
         hidden = sums[right, top] - sums[left, top] - sums[right, bottom] + sums[left, bottom]

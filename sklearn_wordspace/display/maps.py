@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import check_random_state
+lazy from sklearn.manifold import TSNE
 
 from .._core.checks import check_integer, refuse
 from .._core.extras import import_extra
@@ -218,8 +219,6 @@ class WordMapDisplay:
 
 def _tsne(features: np.ndarray, random: np.random.RandomState) -> Any:
     """Return t-SNE, or None for features on a line or a point, which its PCA start cannot take."""
-    from sklearn.manifold import TSNE  # Slow to import, and needed only here.
-
     if np.linalg.matrix_rank(features - features[0]) < 2:
         return None
     # The approximation pays for its threads only on more points.

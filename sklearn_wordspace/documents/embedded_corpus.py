@@ -57,7 +57,7 @@ class EmbeddedCorpus(SavedState):
     @classmethod
     def from_batches(
         cls, batches: Batches, rules: TextRules, vectors: WordVectors, n_jobs: int | None
-    ) -> "EmbeddedCorpus":
+    ) -> EmbeddedCorpus:
         """Pair tokens that are in no Corpus with `vectors`.
 
         :meta private:
@@ -77,7 +77,7 @@ class EmbeddedCorpus(SavedState):
     def __len__(self) -> int:
         return len(self._batches)
 
-    def __getitem__(self, rows: Any) -> "EmbeddedCorpus":
+    def __getitem__(self, rows: Any) -> EmbeddedCorpus:
         taken = copy(self)
         taken._batches = self._batches.take(rows)
         return taken

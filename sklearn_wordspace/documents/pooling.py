@@ -79,7 +79,7 @@ class Pooling(NamedTuple):
     normalize: bool = False
 
     @classmethod
-    def plain(cls, n_components: int) -> "Pooling":
+    def plain(cls, n_components: int) -> Pooling:
         """Return the settings that give the plain mean."""
         return cls(np.zeros(n_components), np.zeros((0, n_components)), {}, np.ones(1))
 

@@ -45,12 +45,12 @@ class TrainingCorpus(Corpus):
     """The corpus of one fit. What it works out is let go with it."""
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "TrainingCorpus":
+    def of(cls, corpus: Corpus) -> TrainingCorpus:
         own = cls.__new__(cls)
         vars(own).update(vars(corpus))
         return own
 
-    def over(self, words: Sequence[str]) -> "TrainingCorpus":
+    def over(self, words: Sequence[str]) -> TrainingCorpus:
         """Return the same documents with another vocabulary."""
         if tuple(words) == self.words:
             return self

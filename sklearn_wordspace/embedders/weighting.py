@@ -10,7 +10,6 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from .._core.jit import kernel
 from .._core.row_sums import sum_rows
-from .._core.runner import T
 from .._core.threads import thread_map
 from ..text.corpus import Corpus
 from ..text.counting.context_counts import ContextCounts, deal_words, interleave
@@ -72,7 +71,7 @@ class WeightedCounts:
                 "Pass several different documents, not one text or copies of it."
             )
 
-    def times(
+    def times[T](
         self, product: Callable[[sparse.csr_matrix, T], np.ndarray], factor: T, label: str
     ) -> np.ndarray:
         """Return ``product(W, factor)``, worked out stripe by stripe."""
@@ -132,7 +131,9 @@ def multiply(stripe: sparse.csr_matrix, dense: np.ndarray, n_jobs: int | None = 
         _multiply(starts[span.start : span.stop + 1], *cells, dense, product[span])
 
     cuts = np.searchsorted(starts, np.arange(0, stripe.nnz or 1, _CELLS_PER_TASK)).tolist()
-    list(thread_map(multiply_rows, map(slice, cuts, [*cuts[1:], len(product)]), n_jobs))
+    list(
+        thread_map(multiply_rows, map(slice, cuts, [*cuts[1:], len(product)], strict=True), n_jobs)
+    )
     return product
 
 

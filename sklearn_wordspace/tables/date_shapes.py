@@ -14,6 +14,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+lazy from dateparser.date import DateDataParser
 
 #: Stands for what is no date, while NaT is an empty cell.
 WRONG = np.datetime64("-0001", "s")
@@ -66,7 +67,7 @@ def find_layouts(shapes: Sequence[str], order: str) -> dict[str, Layout]:
     return next((layouts for layouts in alike if len(layouts) == len(found)), found)
 
 
-def _layout(shape: str, parser: "_Parser") -> Layout | None:
+def _layout(shape: str, parser: _Parser) -> Layout | None:
     if re.match("0{8}T0{4}", shape):
         return Layout(COMPACT | {"hour": (9, 11), "minute": (11, 13)})
     for after in _AFTER_CLOCK.finditer(shape):
@@ -118,8 +119,6 @@ class _Parser:
     def _parse(self, text: str, order: str) -> datetime | None:
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-        from dateparser.date import DateDataParser  # Slow to import, and ISO dates need none.
-
         settings = _SETTINGS | {"DATE_ORDER": order.upper()}
         found = DateDataParser(locales=self._locales, settings=settings).get_date_data(text)
         self.met |= {found.locale: None} if found.date_obj else {}

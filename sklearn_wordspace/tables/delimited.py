@@ -144,7 +144,7 @@ class Delimited(Table):
             own = text.rstrip("\r\n")
             return own + joiner * (width - n_cells + 1) + next(tails) + text[len(own) :]
 
-        self._file.write(file, map(extended, self._texts, self._widths))
+        self._file.write(file, map(extended, self._texts, self._widths, strict=True))
 
 
 def _patterns(cells: Sequence[str]) -> set[tuple[int, str]]:

@@ -43,7 +43,7 @@ def find_format(contents: Contents, path: str, request: Request) -> str:
     first, end, _ = head.partition(b"\n")
     try:
         is_json = first.startswith(b"{") and bool(json.loads(first.decode("latin-1"), strict=False))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         is_json = first.startswith(b'{"') and not end
     is_json = is_json or bool(re.match(rb'\[\s*\{\s*"', head))
     return "jsonl" if is_json else "csv" if request.columns else LINES

@@ -73,7 +73,7 @@ class JsonObjects(Table):
             if not brace:
                 return piece
             own = body.rstrip()
-            fields = ", ".join(map(field, added, next(rows)))
+            fields = ", ".join(map(field, added, next(rows), strict=True))
             return f"{own}{'' if own[-1] == '{' else ', '}{fields}{body[len(own) :]}}}{end}"
 
         self._file.write(file, map(extended, self._pieces))

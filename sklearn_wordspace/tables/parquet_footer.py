@@ -43,7 +43,7 @@ class Stored:
         """The number of rows in each row group."""
         return [group[_HEIGHT] for group in self._footer[_GROUPS]]
 
-    def add_rows(self, other: "Stored") -> bool:
+    def add_rows(self, other: Stored) -> bool:
         """Put the rows of `other` below these, if it has the same columns, and say if it has."""
         if not other.heights:
             return True
@@ -56,7 +56,7 @@ class Stored:
         self._footer[_N_ROWS] += other._footer[_N_ROWS]
         return True
 
-    def add_columns(self, other: "Stored") -> None:
+    def add_columns(self, other: Stored) -> None:
         """Put the columns of `other`, whose row groups have the same `heights`, at the right."""
         for group, more in zip(self._footer[_GROUPS], self._take_pages(other), strict=True):
             for field in {_CHUNKS, _BYTES, _PACKED_BYTES} & set(group):
@@ -67,7 +67,7 @@ class Stored:
         if _ORDERS in self._footer:
             self._footer[_ORDERS] += other._footer[_ORDERS]
 
-    def _take_pages(self, other: "Stored") -> list[_Struct]:
+    def _take_pages(self, other: Stored) -> list[_Struct]:
         """Append the pages of `other`, and return its row groups with their new offsets."""
         shift = sum(map(len, self._pages)) - len(_MAGIC)
         self._pages.append(other._pages[0][len(_MAGIC) :])

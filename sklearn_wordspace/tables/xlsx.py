@@ -51,7 +51,7 @@ class Xlsx:
         self._latest = ("", "")
 
     @classmethod
-    def open(cls, archive: ZipFile) -> "Xlsx | None":
+    def open(cls, archive: ZipFile) -> Xlsx | None:
         """Return the workbook in `archive`, or None if it is of another kind."""
         parts = [part for kind, part in _links(archive, "").values() if kind == "officeDocument"]
         return cls(archive, parts[0]) if parts and parts[0].endswith(".xml") else None

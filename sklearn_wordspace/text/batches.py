@@ -51,21 +51,21 @@ class Batches(Pieces):
         self.copies = copies
 
     @classmethod
-    def of(cls, batch: Batch, index: Any = None, copies: Copies = None) -> "Batches":
+    def of(cls, batch: Batch, index: Any = None, copies: Copies = None) -> Batches:
         """Wrap one local batch."""
         return cls([batch], [measure_batch(batch)], Runner, index, copies)
 
     @classmethod
     def kept(
         cls, runner: Runner, handles: Sequence[Handle[Batch]], index: Any, copies: Copies
-    ) -> "Batches":
+    ) -> Batches:
         """Compute batches once, and leave them where they are."""
         handles = runner.keep(handles)
         sizes = runner.run(partial(measure_batch, handle) for handle in handles)
         return cls(handles, runner.fetch(sizes, "Tokenizing"), type(runner), index, copies)
 
     @classmethod
-    def read(cls, X: Any, rules: TextRules, n_jobs: int | None, verbose: bool) -> "Batches":
+    def read(cls, X: Any, rules: TextRules, n_jobs: int | None, verbose: bool) -> Batches:
         """Tokenize the documents `X` where they live: in this process, or on Dask."""
         if not is_dask(X):
             return cls.of(tokenize(X, rules, n_jobs, verbose), pandas_index(X), rules["copies"])
@@ -97,14 +97,14 @@ class Batches(Pieces):
         return self.total(partial(tally_words), add_tallies)
 
     @cached_property
-    def coded(self) -> "Batches":
+    def coded(self) -> Batches:
         """These documents as `Coded`, for finding copies and boilerplate."""
         runner, sizes = self.runner(), list(zip(self.heights, self.token_totals, strict=True))
         handles: list[Any] = runner.keep(self.run(partial(coded)))
         return Batches(handles, sizes, self.runner)
 
     @property
-    def distinct(self) -> "Batches":
+    def distinct(self) -> Batches:
         """The documents to learn from, in an order that does not depend on theirs."""
         return self._without_copies or self
 
@@ -123,10 +123,10 @@ class Batches(Pieces):
         return choose_distinct(exact, sketches if near else loose, damped)
 
     @cached_property
-    def _without_copies(self) -> "Batches | None":
+    def _without_copies(self) -> Batches | None:
         return None if self.distinct_rows is None else self.select(self.distinct_rows)
 
-    def select(self, rows: np.ndarray) -> "Batches":
+    def select(self, rows: np.ndarray) -> Batches:
         """Return the documents at `rows`, numbered in that order, each in its batch."""
         numbers = np.full(len(self), -1)
         numbers[rows] = np.arange(len(rows))
@@ -136,13 +136,13 @@ class Batches(Pieces):
             chosen._numbers = np.concatenate([part[_by_number(part)] for part in parts])
         return chosen
 
-    def apply(self, call: partial[Batch]) -> "Batches":
+    def apply(self, call: partial[Batch]) -> Batches:
         """Return the batches that `call` makes of these."""
         made = Batches.kept(self.runner(), self.run(call), self.index, self.copies)
         made._numbers = self._numbers
         return made
 
-    def in_order(self, vocabulary: Mapping[str, int]) -> "Batches":
+    def in_order(self, vocabulary: Mapping[str, int]) -> Batches:
         """Use these documents up, and return them numbered as `vocabulary` is, if local."""
         if not self.runner.local:
             vars(self).pop("coded", None)
@@ -169,7 +169,7 @@ class Batches(Pieces):
             )
         return self.handles[0]
 
-    def take(self, key: Any) -> "Batches":
+    def take(self, key: Any) -> Batches:
         """Return the documents that a position, a slice, positions or a mask select."""
         batch = self.local("Row selection")
         if isinstance(key, tuple):  # scikit-learn asks for X[rows, ...].

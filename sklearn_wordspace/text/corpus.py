@@ -79,7 +79,7 @@ class Corpus(SavedState):
         window: Window,
         rules: TextRules,
         n_jobs: int | None,
-    ) -> "Corpus":
+    ) -> Corpus:
         """Make a corpus from parts that are known to be valid.
 
         :meta private:
@@ -92,10 +92,10 @@ class Corpus(SavedState):
     def __len__(self) -> int:
         return len(self._batches)
 
-    def __getitem__(self, rows: Any) -> "Corpus":
+    def __getitem__(self, rows: Any) -> Corpus:
         return self.with_batches(self._batches.take(rows))
 
-    def with_batches(self, batches: Batches) -> "Corpus":
+    def with_batches(self, batches: Batches) -> Corpus:
         """Return other documents with the same vocabulary and settings.
 
         :meta private:
@@ -139,7 +139,7 @@ class Corpus(SavedState):
         return self._window.size
 
     @property
-    def distinct(self) -> "Corpus":
+    def distinct(self) -> Corpus:
         """The documents that embedders learn from: with `deduplicate`, one of all copies."""
         batches = self._batches.distinct
         return self if batches is self._batches else self.with_batches(batches)
@@ -285,7 +285,7 @@ class Corpus(SavedState):
         window = Window(n_partners) if sampling.shuffle else window
         return count_windows(runner, streams, sizes, n_words, window)
 
-    def with_window(self, window: Window) -> "Corpus":
+    def with_window(self, window: Window) -> Corpus:
         """Return the same documents with another window.
 
         :meta private:

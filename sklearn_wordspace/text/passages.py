@@ -52,7 +52,7 @@ class Passages(NamedTuple):
         """The document of each passage."""
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
-    def only(self, kept: np.ndarray) -> "Passages":
+    def only(self, kept: np.ndarray) -> Passages:
         """Return some passages, and the first of each document that would have none."""
         kept = kept.copy()
         kept[self.offsets[:-1][np.diff(offsets_of(kept)[self.offsets]) == 0]] = True

@@ -23,7 +23,7 @@ class TokenStream(NamedTuple):
         """The number of tokens in each document."""
         return self.offsets[1:] - self.offsets[:-1]
 
-    def take(self, rows: np.ndarray) -> "TokenStream":
+    def take(self, rows: np.ndarray) -> TokenStream:
         """Return the documents at `rows`, which are positions or a mask."""
         starts = self.offsets[:-1][rows]
         offsets = offsets_of(self.offsets[1:][rows] - starts)
@@ -31,7 +31,7 @@ class TokenStream(NamedTuple):
         _copy_documents(self.ids, starts, *taken)
         return taken
 
-    def parts(self, n_tokens: int) -> Iterator[tuple[slice, "TokenStream"]]:
+    def parts(self, n_tokens: int) -> Iterator[tuple[slice, TokenStream]]:
         """Yield spans of documents that hold about `n_tokens`, and a view of each."""
         cuts = np.searchsorted(self.offsets, np.arange(n_tokens, len(self.ids), n_tokens)).tolist()
         for first, end in pairwise(sorted({0, *cuts, len(self.offsets) - 1})):
@@ -39,14 +39,14 @@ class TokenStream(NamedTuple):
             ids = self.ids[offsets[0] : offsets[-1]]
             yield slice(first, end), TokenStream(ids, offsets - offsets[0])
 
-    def openings(self, length: int) -> "TokenStream":
+    def openings(self, length: int) -> TokenStream:
         """Return the first `length` tokens of each document."""
         if (lengths := self.lengths).max(initial=0) <= length:
             return self
         early = np.arange(len(self.ids)) < np.repeat(self.offsets[:-1] + length, lengths)
         return TokenStream(self.ids[early], offsets_of(np.minimum(lengths, length)))
 
-    def passages(self, length: int) -> "TokenStream":
+    def passages(self, length: int) -> TokenStream:
         """Cut each document into equal passages of at most `length` tokens; drop empty ones."""
         lengths = self.lengths
         pieces = -(-lengths // length)
@@ -55,7 +55,7 @@ class TokenStream(NamedTuple):
         starts = self.offsets[document] + lengths[document] * piece // pieces[document]
         return TokenStream(self.ids, np.append(starts, len(self.ids)))
 
-    def renumber(self, new_ids: np.ndarray, out: np.ndarray | None = None) -> "TokenStream":
+    def renumber(self, new_ids: np.ndarray, out: np.ndarray | None = None) -> TokenStream:
         """Replace each id by ``new_ids[id]``, dropping the tokens for which that is -1.
 
         The new ids go to `out`, which may be the old ones.
@@ -100,7 +100,7 @@ class Batch(NamedTuple):
         """Return the tokens that are in `vocabulary`, under its ids."""
         return self.stream.renumber(places_in(vocabulary, self.words))
 
-    def in_order(self, vocabulary: Mapping[str, int]) -> "Batch":
+    def in_order(self, vocabulary: Mapping[str, int]) -> Batch:
         """Use this batch up, for one with the words of `vocabulary` first, as `places_in` likes."""
         ids = look_up(self.words, vocabulary)
         others = list(compress(self.words, (unknown := ids < 0).tolist()))
@@ -109,7 +109,7 @@ class Batch(NamedTuple):
             self.stream.renumber(ids, out=self.stream.ids), [*vocabulary, *others], self.listed
         )
 
-    def respell(self, changes: Mapping[int, str], in_place: bool = False) -> "Batch":
+    def respell(self, changes: Mapping[int, str], in_place: bool = False) -> Batch:
         """Change the words at some places. Equal ones merge, and an empty one is dropped."""
         if not changes:
             return self
@@ -137,7 +137,7 @@ def look_up(words: Sequence[str], vocabulary: Mapping[str, int]) -> np.ndarray:
 def places_in(vocabulary: Mapping[str, int], distinct: Sequence[str]) -> np.ndarray:
     """Return `look_up` of `distinct` words, without hashing if they begin with `vocabulary`."""
     n_others = len(distinct) - len(vocabulary)
-    if n_others < 0 or not all(map(is_, distinct, vocabulary)):
+    if n_others < 0 or not all(map(is_, distinct, vocabulary, strict=False)):
         return look_up(distinct, vocabulary)
     ids = np.fromiter(vocabulary.values(), np.int32, len(vocabulary))
     return _checked(np.r_[ids, np.full(n_others, -1, np.int32)], vocabulary)

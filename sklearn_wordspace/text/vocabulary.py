@@ -31,11 +31,11 @@ class WordTally(NamedTuple):
         """Each word's place."""
         return index_words(self.words)
 
-    def take(self, places: np.ndarray) -> "WordTally":
+    def take(self, places: np.ndarray) -> WordTally:
         """Return the tally of the words at `places`."""
         return WordTally([self.words[place] for place in places.tolist()], self.table[:, places])
 
-    def ranked(self, kept: np.ndarray) -> "WordTally":
+    def ranked(self, kept: np.ndarray) -> WordTally:
         """Return the `kept` words in vocabulary order: by falling count, ties alphabetically."""
         places = np.array(sorted(np.flatnonzero(kept).tolist(), key=self.words.__getitem__), int)
         return self.take(places[np.argsort(-self.counts[places], kind="stable")])

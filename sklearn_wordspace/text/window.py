@@ -22,7 +22,7 @@ class Window(NamedTuple):
     #: Which sides or positions are counted apart: None, "direction" or "permutation".
     order: str | None = None
 
-    def ordered(self, order: str | None) -> "Window":
+    def ordered(self, order: str | None) -> Window:
         """Return this window with `order`, if it can have one."""
         check_option("order", order, ["direction", "permutation", None])
         if order and self.size == "document":

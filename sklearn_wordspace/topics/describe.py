@@ -151,7 +151,9 @@ def summarize(
         )
 
     words = find_words(clustered.embedded, list(members.values()), n_words)
-    clusters = list(map(node, members, members.values(), *names.of_clusters(n_words), words))
+    clusters = list(
+        map(node, members, members.values(), *names.of_clusters(n_words), words, strict=True)
+    )
     subtopics = []
     if tree and tree.n_levels > 1:
         tree = tree if tree.is_named else names.named_tree()

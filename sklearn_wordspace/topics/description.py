@@ -10,6 +10,7 @@ from .._core.extras import import_extra
 from .._core.files import FilePath
 from .._core.readable import excerpt, printable
 from .describing.summary import LEAST_FOR_THEMES, N_HEADLINES, NO_CLEAR_TOPICS, Cluster, Summary
+lazy from .report.page import write_report
 
 _LINE_WIDTH = 100
 _CELL_WIDTH = 200
@@ -100,8 +101,6 @@ class ClusterDescription(Summary):
         It opens offline and makes no request. It holds the text of up to 100,000 documents, unless
         they were described with ``n_documents=0``.
         """
-        from .report.page import write_report  # Slow to import, and needed only here.
-
         write_report(self, path, title)
 
     def to_frame(self, subtopics: bool = False) -> Any:

@@ -53,7 +53,7 @@ class TopicTree:
         }
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "TopicTree":
+    def from_data(cls, data: dict[str, Any]) -> TopicTree:
         """Undo `as_data`."""
         return replace(cls(**data), cells=Cells(*data["cells"]))
 
@@ -168,7 +168,7 @@ class TopicTree:
             np.float32
         )
 
-    def merged(self, first: int, *others: int) -> "TopicTree":
+    def merged(self, first: int, *others: int) -> TopicTree:
         """Return the tree in which `first` has the `others`, and what it had, as its subtopics."""
         first, *rest = nodes = self._checked(first, *others)
         if not rest or len(set(nodes)) < len(nodes):
@@ -195,7 +195,7 @@ class TopicTree:
             given_names=self.given_names | ({own: given} if given else {}),
         )._tidied()
 
-    def split(self, node: int) -> "TopicTree":
+    def split(self, node: int) -> TopicTree:
         """Return the tree in which the subtopics of `node` take its place."""
         (node,) = self._checked(node)
         if not (children := self.children(node)):
@@ -203,7 +203,7 @@ class TopicTree:
         parents = self.parents | dict.fromkeys(children, self.parents[node])
         return replace(self, parents=parents)._tidied()
 
-    def dropped(self, *nodes: int) -> "TopicTree":
+    def dropped(self, *nodes: int) -> TopicTree:
         """Return the tree in which the documents of the `nodes` have no topic."""
         unwanted = set(self._checked(*nodes))
         gone = [node for node, path in self.paths.items() if unwanted.intersection(path)]
@@ -212,7 +212,7 @@ class TopicTree:
             raise ValueError(f"Cannot drop {', '.join(map(str, nodes))}: no topic would be left.")
         return replace(self, node_of=node_of)._tidied()
 
-    def renamed(self, names: Mapping[int, str]) -> "TopicTree":
+    def renamed(self, names: Mapping[int, str]) -> TopicTree:
         """Return the tree in which some nodes have the given `names`."""
         if not isinstance(names, Mapping):
             raise TypeError(
@@ -225,7 +225,7 @@ class TopicTree:
             given[node] = " ".join(name.split())
         return replace(self, given_names=given)
 
-    def with_classes(self, names: dict[int, str]) -> "TopicTree":
+    def with_classes(self, names: dict[int, str]) -> TopicTree:
         """Return the tree in which some nodes are named by known labels."""
         return replace(self.renamed(names), classes=self.classes | names)
 
@@ -243,7 +243,7 @@ class TopicTree:
                 )
         return list(map(int, nodes))
 
-    def _tidied(self) -> "TopicTree":
+    def _tidied(self) -> TopicTree:
         """Return the tree without the nodes that have no cell left."""
         used = {
             node for lowest in set(self.node_of.tolist()) for node in self.paths.get(lowest, ())

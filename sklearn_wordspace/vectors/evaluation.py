@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+lazy from scipy.stats import spearmanr
 
 from .._core.files import FilePath
 from .formats.questions import read_analogies, read_word_pairs
@@ -36,7 +37,7 @@ class Evaluation:
     score: float
     n_scored: int
     n_total: int
-    sections: dict[str, "Evaluation"] = field(default_factory=dict)
+    sections: dict[str, Evaluation] = field(default_factory=dict)
 
     @property
     def coverage(self) -> float:
@@ -82,8 +83,6 @@ def score_word_pairs(
     path: FilePath, encoding: str, words: Sequence[str], matrix: np.ndarray, ignore_case: bool
 ) -> Evaluation:
     """Correlate the ranks of the pairs' cosines with those of their ratings."""
-    from scipy.stats import spearmanr  # Slow to import, and needed only here.
-
     pairs = read_word_pairs(path, encoding)
     items, _ = _look_up(path, [item for item, _ in pairs], words, ignore_case)
     known = items.min(axis=1) >= 0

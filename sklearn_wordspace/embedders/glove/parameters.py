@@ -18,7 +18,7 @@ class Side(NamedTuple):
     #: AdaGrad's running sums.
     squared_gradients: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Side":
+    def take(self, rows: np.ndarray) -> Side:
         """Return the parameters of some words."""
         return Side(*(array[rows] for array in self))
 
@@ -31,16 +31,16 @@ class Given(NamedTuple):
     side: Side
 
     @classmethod
-    def of(cls, rows: np.ndarray, factors: np.ndarray) -> "Given":
+    def of(cls, rows: np.ndarray, factors: np.ndarray) -> Given:
         """Return starting vectors alone."""
         return cls(rows, Side(factors, *np.zeros((2, len(rows)), np.float32)))
 
-    def of_group(self, group: int, n_groups: int) -> "Given":
+    def of_group(self, group: int, n_groups: int) -> Given:
         """Return those of one group, by their numbers within it."""
         own = self.rows % n_groups == group
         return Given(self.rows[own] // n_groups, self.side.take(own))
 
-    def plus(self, rows: np.ndarray, side: Side) -> "Given":
+    def plus(self, rows: np.ndarray, side: Side) -> Given:
         """Return these values and some more, which win where a word has both."""
         own = ~np.isin(self.rows, rows)
         arrays = (np.concatenate([a[own], b]) for a, b in zip(self.side, side, strict=True))

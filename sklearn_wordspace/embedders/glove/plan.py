@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     n_partners: int
 
     @classmethod
-    def from_noise(cls, topical: bool, negative: float) -> "Plan":
+    def from_noise(cls, topical: bool, negative: float) -> Plan:
         """Return the plan for a random or a given start."""
         if not negative:
             epochs = (tuning.PUBLISHED_EPOCHS, tuning.MOST_EPOCHS)
@@ -37,7 +37,7 @@ class Plan(NamedTuple):
         )
 
     @classmethod
-    def from_passages(cls, corpus: TrainingCorpus) -> "Plan":
+    def from_passages(cls, corpus: TrainingCorpus) -> Plan:
         """Return the plan for a start from the passages' leading directions.
 
         What that start misses grows with the number of passages, hardly with their length.

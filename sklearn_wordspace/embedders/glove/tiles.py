@@ -102,7 +102,7 @@ def cut_stripe(
     weights = loss.weights(targets)
     columns = (np.split(array, bounds[1:-1]) for array in (pairs, targets, weights))
     margins = Margins(row_totals, column_totals, stripe.nnz, float(weights.sum()))
-    return Stripe(list(map(Tile, *columns)), margins)
+    return Stripe(list(map(Tile, *columns, strict=True)), margins)
 
 
 @kernel

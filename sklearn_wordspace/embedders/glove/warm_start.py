@@ -42,8 +42,8 @@ class Succession:
         self.kept = 1 - np.divide(new, totals, out=np.zeros(len(new)), where=totals > 0)
         self.learned = Learned(
             [*later.names, *(earlier.names[place] for place in absent.tolist())],
-            Side(*map(self._blend, earlier.words, later.words)),
-            Side(*map(self._blend, earlier.contexts, later.contexts)),
+            Side(*map(self._blend, earlier.words, later.words, strict=True)),
+            Side(*map(self._blend, earlier.contexts, later.contexts, strict=True)),
             totals,
         )
 

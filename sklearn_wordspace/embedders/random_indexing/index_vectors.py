@@ -20,13 +20,13 @@ class IndexVectors(NamedTuple):
     n_components: int
 
     @classmethod
-    def draw(cls, keys: np.ndarray, n_components: int, n_nonzero: int, seed: int) -> "IndexVectors":
+    def draw(cls, keys: np.ndarray, n_components: int, n_nonzero: int, seed: int) -> IndexVectors:
         """Draw a vector for each key, from nothing but the key and the seed."""
         places = np.empty((len(keys), n_nonzero), np.uint32)
         _draw_places(keys.astype(np.int64), seed, np.arange(max(2, n_components)), places)
         return cls(places, n_components)
 
-    def rotated(self, shifts: list[int]) -> "IndexVectors":
+    def rotated(self, shifts: list[int]) -> IndexVectors:
         """Return all the vectors once for each shift, rolled by that many components."""
         width = max(2, self.n_components)
         rolled = [(self.places.astype(np.int64) + shift) % width for shift in shifts]

@@ -49,7 +49,7 @@ class Ledger:
         #: Held by the thread that turns the counts into vectors.
         self.lock = threading.Lock()
 
-    def plus(self, entry: Entry) -> "Ledger":
+    def plus(self, entry: Entry) -> Ledger:
         """Return a ledger with one more batch."""
         entries = [*self.entries, entry]
         while len(entries) > 1 and 2 * entries[-1].size > entries[-2].size:

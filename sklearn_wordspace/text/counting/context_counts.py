@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._core.runner import Handle, Runner, T
+from ..._core.runner import Handle, Runner
 from .counters import BYTES_PER_CELL, Counter, JoinedCounter, StoredCounter
 
 _CELLS_PER_STRIPE = 2_000_000
@@ -57,7 +57,7 @@ class ContextCounts:
         parts = self.run_stripes([(rows, call) for rows in groups])
         return interleave(self.runner.fetch(parts, "Counting"))
 
-    def run_stripes(self, tasks: Sequence[tuple[np.ndarray, partial[T]]]) -> list[Handle[T]]:
+    def run_stripes[T](self, tasks: Sequence[tuple[np.ndarray, partial[T]]]) -> list[Handle[T]]:
         """For each pair of word numbers and a call, make the call on those words' counts.
 
         The counts are the call's first argument. Its result stays where it was computed.
@@ -74,7 +74,7 @@ class ContextCounts:
             pinned=True,
         )
 
-    def beside(self, other: "ContextCounts") -> "ContextCounts":
+    def beside(self, other: ContextCounts) -> ContextCounts:
         """Return these counts with the columns of `other` after their own.
 
         :meta private:
@@ -127,5 +127,7 @@ def _count(counter: Counter, rows: np.ndarray) -> sparse.csr_matrix:
     return counter.count(rows)
 
 
-def _count_then(counter: Counter, rows: np.ndarray, then: Callable[..., T], /, **named: Any) -> T:
+def _count_then[T](
+    counter: Counter, rows: np.ndarray, then: Callable[..., T], /, **named: Any
+) -> T:
     return then(counter.count(rows), **named)

@@ -28,7 +28,7 @@ class Runs(NamedTuple):
     starts: np.ndarray
     ends: np.ndarray
 
-    def take(self, kept: np.ndarray) -> "Runs":
+    def take(self, kept: np.ndarray) -> Runs:
         return Runs(*(column[kept] for column in self))
 
 

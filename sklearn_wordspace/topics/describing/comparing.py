@@ -121,7 +121,7 @@ class Comparison:
             yield _change("spike", row, sides, ratio, start=starts[first], end=starts[last])
 
         usual = _usual_days(windows, self.parents, len(totals)) & calm
-        scales = rows.scales(totals.sum())
+        scales = rows.scales(float(totals.sum()))
         rows, voices = rows.times(usual), voices.times(usual)
         # Days count by their place among the documents, so that a gap in the dates means nothing.
         times = (totals.cumsum() - totals / 2) / totals.sum()

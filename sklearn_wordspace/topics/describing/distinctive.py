@@ -38,7 +38,7 @@ def distinctive_words(
     """
     held = [term_counts[rows].indices for rows in members]
     overall = np.bincount(np.concatenate([np.empty(0, np.int32), *held]))
-    n_documents, n_pairs = sum(map(len, members)), overall.sum()
+    n_documents, n_pairs = sum(map(len, members)), int(overall.sum())
     found = []
     for rows, columns in zip(members, held, strict=True):
         candidates, inside = np.unique(columns, return_counts=True)

@@ -35,7 +35,7 @@ class Counts(NamedTuple):
         """A node that has much of the `total` varies less than the tests assume, by this factor."""
         return 1 / np.maximum(1 - self.observed.sum(axis=1, keepdims=True) / total, 0.5)
 
-    def times(self, factors: np.ndarray) -> "Counts":
+    def times(self, factors: np.ndarray) -> Counts:
         return Counts(self.observed * factors, self.expected * factors)
 
 

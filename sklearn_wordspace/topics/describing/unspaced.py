@@ -25,7 +25,7 @@ def whole_words(batch: Batch) -> Batch:
 
     seconds = [word[1:] if word.isalpha() else _after_first(word) for word in words]
     characters = Numbering()
-    first_ids = characters.add(map(str.removesuffix, words, seconds))
+    first_ids = characters.add(map(str.removesuffix, words, seconds, strict=True))
     overlaps = characters.add(seconds)[own[:-1]] == first_ids[own[1:]]
     goes_on = np.r_[False, overlaps & (np.diff(places) == 1)] & ~np.isin(places, offsets)
     pieces = np.array(seconds, object)[own]

@@ -90,7 +90,7 @@ def _choose(keys: np.ndarray, labels: np.ndarray, size: int) -> tuple[np.ndarray
         kept[by_label] |= np.arange(len(places)) < ordered.searchsorted(ordered) + _LEAST_OF_A_LABEL
     repeated = copies >= max(tuning.LEAST_COPIES, tuning.COPIES_SHARE * len(keys))
     kept |= repeated
-    scale = copies[~repeated].sum() / max(copies[kept & ~repeated].sum(), 1)
+    scale = copies[~repeated].sum() / max(int(copies[kept & ~repeated].sum()), 1)
     return places[kept], (copies * np.where(repeated, 1, scale))[kept], repeated[kept]
 
 

@@ -23,14 +23,14 @@ class Cells(NamedTuple):
     above: np.ndarray
 
     @classmethod
-    def of(cls, centres: np.ndarray, above: int = -1) -> "Cells":
+    def of(cls, centres: np.ndarray, above: int = -1) -> Cells:
         """Return cells below one, among which a row takes the nearest."""
         ones, biases = np.ones(len(centres), np.float32), np.where(centres.any(axis=1), 0, -np.inf)
         return cls(
             centres.astype(np.float32), ones, biases.astype(np.float32), np.full(len(ones), above)
         )
 
-    def plus(self, *others: "Cells") -> "Cells":
+    def plus(self, *others: Cells) -> Cells:
         """Return these cells and then the `others`."""
         return Cells(*map(np.concatenate, zip(self, *others, strict=True)))
 

@@ -33,14 +33,14 @@ class Groups(NamedTuple):
         """The factor on cosines in soft steps. It grows as the rows lie closer to their centres."""
         return tuning.SHARPNESS / max(1 - row_norms(self.sums).sum() / self.sizes.sum(), 1e-6)
 
-    def joined(self, labels: np.ndarray, n_groups: int | None = None) -> "Groups":
+    def joined(self, labels: np.ndarray, n_groups: int | None = None) -> Groups:
         """Return the groups that these make up, given each one's label."""
         n_groups = labels.max() + 1 if n_groups is None else n_groups
         cells = (np.ones(len(labels)), labels, np.arange(len(labels) + 1))
         members = sparse.csc_matrix(cells, (n_groups, len(labels)))
         return Groups(members @ self.sums, members @ self.sizes)
 
-    def take(self, kept: np.ndarray) -> "Groups":
+    def take(self, kept: np.ndarray) -> Groups:
         return Groups(self.sums[kept], self.sizes[kept])
 
     def tree(self) -> Tree:
@@ -56,7 +56,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.units)
 
-    def first(self, n_rows: int) -> "Rows":
+    def first(self, n_rows: int) -> Rows:
         """Return a sample."""
         return Rows(self.units[:n_rows], self.n_jobs)
 

@@ -4,6 +4,8 @@ import inspect
 from importlib import import_module
 from typing import Any
 
+lazy import skops.io
+
 from ..._core.files import FilePath, open_archive, reading, refusing_damage, writing
 from ..._core.readable import listing
 
@@ -12,8 +14,6 @@ KIND = "a model from TopicModel.save or wordspace cluster --save"
 
 def write_model(model: Any, path: FilePath) -> None:
     """Write a model, unless `read_model` would refuse it."""
-    import skops.io  # Slow to import, and needed only here.
-
     data = skops.io.dumps(model)
     if foreign := _foreign(skops.io.get_untrusted_types(data=data)):
         raise ValueError(
@@ -26,8 +26,6 @@ def write_model(model: Any, path: FilePath) -> None:
 
 def read_model(path: FilePath) -> Any:
     """Read this package's and scikit-learn's estimators, and refuse anything else."""
-    import skops.io
-
     with reading(path) as contents:
         if not contents.head().startswith(b"PK"):
             raise ValueError(

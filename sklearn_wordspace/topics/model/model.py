@@ -290,7 +290,7 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
         write_model(copy(self).set_params(encoder=None), path)
 
     @classmethod
-    def load(cls, path: FilePath) -> "TopicModel":
+    def load(cls, path: FilePath) -> TopicModel:
         """Read a model, or a pipeline from text to clusters, from a skops file. It runs no code."""
         found = read_model(path)
         model = cls._around(found) if isinstance(found, Pipeline) else found
@@ -449,7 +449,7 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
         clusterer.refit(features, tree, cells, bridge(self.pipeline_, texts, features))
 
     @classmethod
-    def _around(cls, pipeline: Pipeline) -> "TopicModel":
+    def _around(cls, pipeline: Pipeline) -> TopicModel:
         """Return a model for a fitted pipeline, such as the command line of 0.2.0 saved."""
         names, column = (vars(pipeline).pop(key, None) for key in ("topic_names_", "text_column_"))
         model = cls(pipeline=clone(pipeline))

@@ -23,7 +23,7 @@ class Mentions(NamedTuple):
     @classmethod
     def of(
         cls, tree: TopicTree, cells: np.ndarray, lengths: np.ndarray, offsets: np.ndarray
-    ) -> "Mentions":
+    ) -> Mentions:
         """Rank passages, given their `cells` and their `lengths` in tokens."""
         owners = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
         weights = lengths / np.maximum(np.bincount(owners, lengths), 1)[owners]

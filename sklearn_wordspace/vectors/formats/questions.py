@@ -4,11 +4,9 @@ import csv
 import re
 from collections.abc import Callable
 from itertools import takewhile
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..._core.files import FilePath, as_text, reading
-
-T = TypeVar("T")
 
 _MAX_LINE = 10_000
 #: The least ambiguous first. None stands for any run of spaces and tabs, without quoting.
@@ -60,7 +58,7 @@ def read_word_pairs(path: FilePath, encoding: str) -> list[tuple[list[str], floa
     return _read(path, encoding, _word_pairs)
 
 
-def _read(path: FilePath, encoding: str, parse: Callable[[list[_Row]], list[T]]) -> list[T]:
+def _read[T](path: FilePath, encoding: str, parse: Callable[[list[_Row]], list[T]]) -> list[T]:
     """Parse the file with the first delimiter that suits all of it."""
     with reading(path) as contents:
         text, lines, faults = as_text(contents, encoding), [], []

@@ -136,7 +136,7 @@ def test_numbers_are_read_as_python_reads_them(write, text):
     path = write(f"2 1\na 1\nb {text}")
     try:
         expected = struct.unpack("<f", struct.pack("<f", float(text)))[0]
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         expected = np.inf
     if np.isfinite(expected):
         assert WordVectors.load(path)["b"][0] == expected
