@@ -5,6 +5,7 @@ back handles to their results, which can be the arguments of further calls.
 """
 
 import math
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from operator import call
@@ -21,9 +22,15 @@ from .threads import thread_map
 type Handle[T] = Annotated[T, "handle"]
 
 
+class _Bar(tqdm):
+    """tqdm's own lock is shared between processes, and starts another one to look after it."""
+
+    _lock = threading.RLock()
+
+
 def progress(label: str | None, verbose: bool, **options: Any) -> tqdm:
     """Return a progress bar on standard error that shows only if `verbose`."""
-    return tqdm(desc=label, disable=not (verbose and label), **options)
+    return _Bar(desc=label, disable=not (verbose and label), **options)
 
 
 class Runner:

@@ -50,7 +50,7 @@ def with_comparisons(
     if dates is not None:
         dates = check_dates(dates, n_documents)
         starts, periods = find_periods(dates)
-        dates = np.where(periods >= 0, dates, np.datetime64("NaT"))
+        dates = np.where(periods >= 0, dates, np.datetime64("NaT", "s"))
         changes += comparison.over_time(dates)
         figures = zip(nodes, _shares(comparison, periods), comparison.growth.tolist(), strict=True)
         nodes = [

@@ -40,7 +40,9 @@ def report(data):
             ("seven sets together", mixed, "auto"),
             ("the same, 300 topics", mixed, 300),
         ]:
-            dates = np.datetime64("2024-01-01") + np.arange(len(texts)) % 365
+            dates = np.datetime64("2024-01-01") + np.arange(len(texts)) % 365 * np.timedelta64(
+                1, "D"
+            )
             model, fit = timed(topic_pipeline(n_topics, random_state=0).fit, texts)
             description, describing = timed(
                 describe_clusters, model, texts, dates=dates, groups=np.arange(len(texts)) % 7

@@ -16,7 +16,7 @@ def _trials(assignment, n_days, rng):
     sizes, n_rows = np.bincount(labels + 1)[1:], len(labels)
 
     def found(times, groups=None):
-        dates = START + (n_days * times).astype(int)
+        dates = START + (n_days * times).astype("m8[D]")
         description = assignment.describe(dates=dates, groups=groups, n_words=1, n_documents=0)
         return {(one.kind, one.label) for one in description.findings}
 

@@ -56,7 +56,9 @@ def measure(texts, labels):
         known = five_labels(labels, seed)
         guided = TopicClusterer(k, random_state=seed).fit_predict(X, known_labels=known)
         guessed = (
-            LogisticRegression(C=100).fit(sparse[known >= 0], known[known >= 0]).predict(sparse)
+            LogisticRegression(alpha=0.01)
+            .fit(sparse[known >= 0], known[known >= 0])
+            .predict(sparse)
         )
         runs.append(given)
         figures.append(

@@ -86,7 +86,9 @@ def _uneven(data, name, seed):
         five_labels(truth, seed),
     )
     ours = TopicClusterer(4, random_state=seed).fit_predict(features, known_labels=known)
-    peer = LogisticRegression(C=10).fit(features[known >= 0], known[known >= 0]).predict(features)
+    peer = (
+        LogisticRegression(alpha=0.1).fit(features[known >= 0], known[known >= 0]).predict(features)
+    )
     right = [(guess == truth)[known < 0] for guess in (ours, peer)]
     recalls = [np.mean([one[truth[known < 0] == c].mean() for c in range(4)]) for one in right]
     return [*map(np.mean, right), *recalls]

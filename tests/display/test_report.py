@@ -16,7 +16,9 @@ MARKUP = '</script><img src="http://localhost:9/x" onerror="window.hit=1"><!-- {
 TEXTS, TRUTH = topical_documents(450, n_topics=9)
 TEXTS = [f"{MARKUP} \ud800\u202e שלום {TEXTS[0]}", *TEXTS[1:], "", "你好"]
 # The first subject comes on one day only.
-DATES = np.datetime64("2024-01-01") + np.r_[np.where(TRUTH, np.arange(450) * 7 % 360, 350), 0, 0]
+DATES = np.datetime64("2024-01-01") + np.r_[
+    np.where(TRUTH, np.arange(450) * 7 % 360, 350), 0, 0
+].astype("m8[D]")
 
 
 @pytest.fixture(scope="module")

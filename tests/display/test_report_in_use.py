@@ -24,7 +24,7 @@ def model():
 def description(model):
     # Twelve subjects come late.
     days = np.arange(1200) // 24 % 25 + 25 * (SUBJECTS < 12)
-    return model.describe(TEXTS, dates=np.datetime64("2024-01-01") + days)
+    return model.describe(TEXTS, dates=np.datetime64("2024-01-01") + days * np.timedelta64(1, "D"))
 
 
 def numbers(locator):
@@ -184,7 +184,7 @@ def test_new_rows_are_shown_with_the_models_names_and_topics(show, model, descri
 
 
 def test_on_paper_nothing_is_cut_covered_or_closed(show, model):
-    dates = np.datetime64("2024-01-01") + np.arange(1200) % 30
+    dates = np.datetime64("2024-01-01") + np.arange(1200) % 30 * np.timedelta64(1, "D")
     page = show(describe_clusters(model, TEXTS, labels=np.arange(1200) % 40, dates=dates))
     assert page.locator(".theme[open]").count() == 0 and page.pdf(format="A4").startswith(b"%PDF")
     page.emulate_media(media="print")

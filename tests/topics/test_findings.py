@@ -11,6 +11,7 @@ from sklearn_wordspace.topics.model.new_subjects import _have_surging_words
 from tests.samples import topical_documents
 
 TEXTS, SUBJECTS = topical_documents(6000, n_topics=6)
+DAY = np.timedelta64(1, "D")
 START = np.datetime64("2024-01-01")
 
 
@@ -30,7 +31,7 @@ def days(n_days, rising=None, falling=None, seed=0):
     times = np.random.default_rng(seed).random(6000)
     doubling = np.sqrt(1 + 3 * times) - 1
     times = np.select([rising == SUBJECTS, falling == SUBJECTS], [doubling, 1 - doubling], times)
-    return START + (n_days * times).astype(int)
+    return START + (n_days * times).astype(int) * DAY
 
 
 def kinds(description):
@@ -40,7 +41,7 @@ def kinds(description):
 @pytest.mark.parametrize("n_days", [10, 1000])
 def test_a_rise_a_fall_and_a_late_spike_are_each_called_by_their_word(describe, n_days):
     dates, burst = days(n_days, rising=1, falling=2), np.flatnonzero(SUBJECTS == 3)[:500]
-    dates[burst] = day = START + n_days - 2
+    dates[burst] = day = START + (n_days - 2) * DAY
     description = describe(dates=dates)
     assert (description.growing, description.falling) == ((1,), (2,))
     ((label, start, end, ratio),) = description.spikes
@@ -59,21 +60,21 @@ def test_nothing_is_claimed_of_what_could_not_be_compared(model):
 
 def test_a_spike_that_crowds_out_the_others_makes_none_of_them_fall(describe):
     dates = days(30)
-    dates[np.flatnonzero(SUBJECTS == 3)[:900]] = START + 28
+    dates[np.flatnonzero(SUBJECTS == 3)[:900]] = START + 28 * DAY
     assert kinds(describe(dates=dates)) == {("spike", 3)}
 
 
 def test_a_late_burst_that_is_too_faint_for_a_spike_is_no_rise(model):
     labels, dates = np.zeros(6000, int), days(200)
     # Nine of its twelve documents are copies of two texts, on one day.
-    labels[:12], dates[:9], dates[9:12] = 1, START + 198, START + np.array([190, 193, 195])
+    labels[:12], dates[:9], dates[9:12] = 1, START + 198 * DAY, START + np.r_[190, 193, 195] * DAY
     texts = [TEXTS[row % 2] for row in range(9)] + TEXTS[9:]
     assert describe_clusters(model.pipeline_, texts, labels=labels, dates=dates).growing == ()
 
 
 def test_a_lasting_step_is_a_rise_and_no_spike(describe):
     dates = days(40)
-    dates[np.flatnonzero(SUBJECTS == 4)[:600]] = START + 30 + np.arange(600) % 10
+    dates[np.flatnonzero(SUBJECTS == 4)[:600]] = START + (30 + np.arange(600) % 10) * DAY
     description = describe(dates=dates)
     assert description.growing == (4,) and description.spikes == ()
 
@@ -91,13 +92,16 @@ def test_shuffled_dates_and_groups_seldom_give_a_finding(model):
 @pytest.mark.parametrize("copy", ["{1}", "RT @user{0}: {1}"])
 def test_a_burst_of_copies_is_no_spike_and_is_peculiar_to_no_group(model, copy):
     texts = TEXTS + [copy.format(n, TEXTS[0]) for n in range(300)]
-    dates, groups = np.r_[days(30), [START + 9] * 300], np.r_[np.arange(6000) // 6 % 5, [0] * 300]
+    dates, groups = (
+        np.r_[days(30), [START + 9 * DAY] * 300],
+        np.r_[np.arange(6000) // 6 % 5, [0] * 300],
+    )
     assert describe_clusters(model.pipeline_, texts, dates=dates, groups=groups).findings == ()
 
 
 def test_a_source_that_starts_late_makes_nothing_grow_within_groups(describe):
     is_late = (SUBJECTS == 0) & (np.arange(6000) < 3000) | (np.arange(6000) < 300)
-    dates = np.where(is_late, days(10) + 20, days(30))
+    dates = np.where(is_late, days(10) + 20 * DAY, days(30))
     assert describe(dates=dates).growing == (0,)
     assert kinds(describe(dates=dates, groups=is_late)) >= {("group", 0)}
     assert describe(dates=dates, groups=is_late).growing == ()

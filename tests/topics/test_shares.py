@@ -113,7 +113,7 @@ def test_with_a_unit_corrections_reach_the_labels_and_the_saved_file(by_sentence
 
 
 def test_with_a_unit_a_description_counts_documents_and_shows_passages(by_sentence):
-    dates = np.datetime64("2024-01-01") + np.arange(len(ANSWERS))
+    dates = np.datetime64("2024-01-01") + np.arange(len(ANSWERS)) * np.timedelta64(1, "D")
     description = by_sentence.describe(ANSWERS, dates=dates)
     assert [one.size for one in description.clusters] == list(
         (by_sentence.transform(ANSWERS) > 0).sum(axis=0)

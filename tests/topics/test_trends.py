@@ -82,6 +82,6 @@ def test_a_stray_date_does_not_stretch_the_periods():
 
 def test_a_rise_that_chance_explains_is_not_growing():
     labels = np.where(np.isin(range(60), [5, 25, 45, 55]), "few", "rest")
-    days = np.datetime64("2024-01-01") + np.arange(60)
+    days = np.datetime64("2024-01-01") + np.arange(60) * np.timedelta64(1, "D")
     description = describe_clusters(MODEL, TEXTS[:60], labels=labels, dates=days)
     assert description.clusters[0].growth == pytest.approx(2) and description.growing == ()

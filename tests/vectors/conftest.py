@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -11,10 +14,14 @@ def vectors():
 
 
 @pytest.fixture(scope="session")
-def keyed(vectors):
-    keyed = pytest.importorskip("gensim.models").KeyedVectors(6)
-    keyed.add_vectors(list(vectors.words), vectors.matrix)
-    return keyed
+def gensim_files():
+    return Path(__file__).parent / "gensim_4_4"
+
+
+@pytest.fixture(scope="session")
+def gensim(gensim_files):
+    """What gensim made of `vectors`."""
+    return json.loads((gensim_files / "outputs.json").read_text())
 
 
 @pytest.fixture

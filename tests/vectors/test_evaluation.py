@@ -6,19 +6,12 @@ from sklearn_wordspace.vectors.word_vectors import WordVectors
 
 @pytest.mark.parametrize("ignore_case", [True, False])
 @pytest.mark.parametrize("max_words", [200, 300])
-def test_analogy_scores_match_gensim(vectors, keyed, write, ignore_case, max_words):
-    lines = []
-    for index, picks in enumerate(np.random.default_rng(1).integers(0, 230, (200, 3))):
-        a, b, c = (f"w{row}" for row in picks)
-        answer = keyed.most_similar([b, c], [a])[index % 2][0]
-        lines += [f": part{index}"] * (index % 100 == 0)
-        lines.append(f"{a.upper() if index % 7 == 0 else a} {b} {c} {answer}")
-    path = write("\n".join(lines))
-    score, sections = keyed.evaluate_word_analogies(path, max_words, ignore_case)
+def test_analogy_scores_match_gensim(vectors, gensim, gensim_files, ignore_case, max_words):
+    path = gensim_files / "analogies.txt"
+    score, counts = gensim[f"analogies {max_words, ignore_case}"]
     result = vectors.evaluate_analogies(path, max_words=max_words, ignore_case=ignore_case)
     assert result.score == pytest.approx(score) and 0.3 < score < 0.9
-    for part, theirs in zip([*result.sections.values(), result], sections, strict=True):
-        assert part.n_scored == len(theirs["correct"]) + len(theirs["incorrect"])
+    assert [part.n_scored for part in (*result.sections.values(), result)] == counts
     assert result.coverage == result.n_scored / 200
 
 
@@ -29,12 +22,10 @@ def test_another_spelling_of_a_given_word_is_no_answer(write):
     assert vectors.evaluate_analogies(write("man woman king queen")).score == 1
 
 
-def test_word_pair_scores_match_gensim(vectors, keyed, write):
-    picks = np.random.default_rng(2).integers(0, [[150, 170, 9]] * 80)
-    path = write("".join(f"W{a}\tw{b + 150}\t{rating}\n" for a, b, rating in picks))
-    _, spearman, unknown_percent = keyed.evaluate_word_pairs(path)
-    result = vectors.evaluate_word_pairs(path)
-    assert result.score == pytest.approx(spearman[0])
+def test_word_pair_scores_match_gensim(vectors, gensim, gensim_files):
+    spearman, unknown_percent = gensim["pairs"]
+    result = vectors.evaluate_word_pairs(gensim_files / "pairs.txt")
+    assert result.score == pytest.approx(spearman)
     assert result.coverage == pytest.approx(1 - unknown_percent / 100) and result.coverage < 1
 
 

@@ -110,27 +110,22 @@ def test_queries_leave_nothing_in_the_pickle():
     assert pickle.dumps(vectors) == before
 
 
-@pytest.mark.parametrize(
-    ("positive", "negative"),
-    [
+@pytest.mark.parametrize("topn", [1, 10, 1000])
+def test_most_similar_matches_gensim(vectors, gensim, topn):
+    queries = [
         ("w1", []),
         (["w1", "猫"], "w3"),
         ([], ["w3"]),
         (np.arange(6.0), []),
         ([np.arange(6.0), "w2"], [np.ones(6)]),
-    ],
-)
-@pytest.mark.parametrize("topn", [1, 10, 1000])
-def test_most_similar_matches_gensim(vectors, keyed, positive, negative, topn):
-    assert_same_neighbours(
-        vectors.most_similar(positive, negative, topn), keyed.most_similar(positive, negative, topn)
-    )
+    ]
+    for query, expected in zip(queries, gensim["neighbours"], strict=True):
+        assert_same_neighbours(vectors.most_similar(*query, topn), expected[:topn])
 
 
-def test_similarity_and_analogy_match_gensim(vectors, keyed):
-    assert vectors.similarity("w1", "w2") == pytest.approx(keyed.similarity("w1", "w2"), abs=1e-6)
-    expected = keyed.most_similar(["w2", "w3"], ["w1"])
-    assert_same_neighbours(vectors.analogy("w1", "w2", "w3"), expected)
+def test_similarity_and_analogy_match_gensim(vectors, gensim):
+    assert vectors.similarity("w1", "w2") == pytest.approx(gensim["similarity"], abs=1e-6)
+    assert_same_neighbours(vectors.analogy("w1", "w2", "w3"), gensim["analogy"])
 
 
 def test_batch_equals_a_loop_across_tiles(vectors, monkeypatch):

@@ -33,7 +33,7 @@ class TokenRule(TypedDict):
 
 _APOSTROPHES = "'’‘ʼ`´′＇"
 _HEBREW = "[\u0591-\u05ea]"
-TOKEN_RULE = TokenRule(
+TOKEN_RULE: TokenRule = TokenRule(
     whole_text=False,
     # Unicode's default ignorable code points, but for the two joiners; the strokes that stretch
     # Arabic, N'Ko and Mongolian; and the stress and question marks inside Armenian words.

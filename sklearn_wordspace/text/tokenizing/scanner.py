@@ -26,7 +26,7 @@ _SPACE, _AT, _COLON, _DOT, _HYPHEN, _SLASH, _QUERY, _FRAGMENT, _W = b" @:.-/?#w"
 _ENDS_A_LINK = tuple(b'"<>)]')
 
 #: Blocks whose letters are written without spaces between words.
-UNSPACED_BLOCKS = (
+UNSPACED_BLOCKS: tuple[tuple[int, int], ...] = (
     (0x0E00, 0x0EFF),  # Thai, Lao
     (0x1000, 0x109F),  # Myanmar
     (0x1780, 0x17FF),  # Khmer

@@ -96,7 +96,9 @@ class Spelling:
         elif character.isascii():
             inert = character not in "'`\"" and not character.isspace()
         else:
-            inert = character.isalnum() and character != "ʼ" and not 0x1100 <= code <= 0x11FF
+            # Hangul's jamo and one vowel of Kirat Rai are letters that compose.
+            composes = 0x1100 <= code <= 0x11FF or code == 0x16D67
+            inert = character.isalnum() and character != "ʼ" and not composes
         return _PLAIN if inert and self(character) == character else _SPECIAL
 
 

@@ -14,7 +14,7 @@ from .rows import check_width, check_writable, match_header
 from .word2vec_binary import format_binary, read_binary
 from .word2vec_text import BOTH_HALVES, format_text, holds_biases, looks_numeric, read_text
 
-FORMATS = ("wordspace", "word2vec", "word2vec-binary", "glove")
+FORMATS: tuple[str, ...] = ("wordspace", "word2vec", "word2vec-binary", "glove")
 _FORMAT_OF_SUFFIX = {".txt": "word2vec", ".vec": "word2vec", ".bin": "word2vec-binary"}
 _MAX_WORD_BYTES = 10_000
 _FOREIGN_MAGIC = {

@@ -70,12 +70,10 @@ def test_a_spaced_word_in_gensims_binary_file_is_never_misread(write, word, row)
             WordVectors.load(write(b"5 50\n" + b"".join(rows)))
 
 
-@pytest.mark.parametrize("header", [True, False])
-def test_blank_words_in_gensims_text_file_are_read(keyed, tmp_path, header):
-    theirs = type(keyed)(2)
-    theirs.add_vectors([" ", "a", "", "\t", "\u3000"], np.arange(10).reshape(5, 2) / 4)
-    theirs.save_word2vec_format(str(tmp_path / "v"), write_header=header)
-    assert_same(WordVectors.load(tmp_path / "v"), WordVectors(theirs.index_to_key, theirs.vectors))
+@pytest.mark.parametrize("suffix", ["txt", "glove"])
+def test_blank_words_in_gensims_text_file_are_read(gensim_files, suffix):
+    expected = WordVectors([" ", "a", "", "\t", "\u3000"], np.arange(10).reshape(5, 2) / 4)
+    assert_same(WordVectors.load(gensim_files / f"blank.{suffix}"), expected)
 
 
 @pytest.mark.parametrize("last", ["0", "0.", "0.0", "0.0069"])
@@ -100,17 +98,14 @@ def test_stanfords_model_0_is_refused_with_its_cause(write):
     assert WordVectors.load(write(text), format="glove").matrix.shape == (51, 10)
 
 
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [("v.txt", {}), ("v.vec.gz", {}), ("v.bin", {"binary": True}), ("glove", {"no_header": True})],
-)
-def test_exchange_with_gensim(vectors, keyed, tmp_path, name, options):
-    path = str(tmp_path / name)
-    vectors.save(path, "glove" if name == "glove" else None)
-    read = type(keyed).load_word2vec_format(path, **options)
-    assert_same(WordVectors(read.index_to_key, read.vectors), vectors)
-    keyed.save_word2vec_format(path, binary="binary" in options, write_header=name != "glove")
-    assert_same(WordVectors.load(path), vectors)
+@pytest.mark.parametrize("name", ["txt", "vec.gz", "bin", "glove"])
+def test_exchange_with_gensim(vectors, gensim_files, tmp_path, name):
+    """gensim has read the files called ours, and has written those called theirs."""
+    vectors.save(path := tmp_path / f"v.{name}", "glove" if name == "glove" else None)
+    written, suffix = path.read_bytes(), name.replace("vec.gz", "txt")
+    written = gzip.decompress(written) if name == "vec.gz" else written
+    assert written == (gensim_files / f"ours.{suffix}").read_bytes()
+    assert_same(WordVectors.load(gensim_files / f"theirs.{suffix}"), vectors)
 
 
 def test_every_kind_of_float32_is_written_exactly_and_briefly(tmp_path):
