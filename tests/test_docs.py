@@ -38,7 +38,11 @@ def test_the_reference_has_every_public_name():
     [
         "embedders.glove.tuning",
         "embedders.random_indexing.tuning",
+        "embedders.passages",
         "embedders.shaping",
+        "embedders.topic_stage.tuning",
+        "embedders.topicality",
+        "topics.model.encoding",
         "embedders.subspace",
         "embedders.subwords",
         "embedders.svd",

@@ -33,11 +33,14 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
     It stores its parameters in ``__init__`` and implements ``_embed``. It may also have
     ``_check_parameters``, which runs before any text is read, and the parameters `subsample`,
     `subwords`, `random_state`, `n_jobs` and `verbose`, which mean what they do for the others.
+    With the document as the window, its vectors then go through the topic stage.
 
     Attributes
     ----------
     vectors_ : WordVectors
         The word vectors.
+    teacher_share_ : float
+        How far they follow the `teacher` of `fit` rather than the text, from 0 to 1.
     text_rules_ : dict
         How the training text was tokenized; later text is tokenized in the same way.
     """

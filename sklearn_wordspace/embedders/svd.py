@@ -34,7 +34,8 @@ class SVDEmbedder(BaseEmbedder):
         The length of a word vector. Components past the rank of W are zero.
     context : {"window", "document"}, default="window"
         W is the positive pointwise mutual information of words and the words in their windows, or
-        the sublinear tf-idf of words in documents of unit length, which makes this LSA.
+        the sublinear tf-idf of words in documents of unit length, which makes this LSA. The first
+        ends with the topic stage if the window is the document.
     power : float or "auto", default="auto"
         The exponent of the singular values. ``"auto"`` is 0.5 for windows, and 0 for documents:
         then ``DocumentVectorizer(center=None, weighting="tfidf", normalize=True)`` gives LSA's

@@ -20,6 +20,7 @@ from sklearn_wordspace import (
     WordVectors,
     topic_pipeline,
 )
+from sklearn_wordspace.embedders.topic_stage import tuning
 from sklearn_wordspace.embedders.topic_stage.teacher import agreement
 from tests.samples import hard_documents, knowing_vectors, two_languages
 
@@ -105,6 +106,17 @@ def test_documents_that_were_not_encoded_gain_too():
     before, after = (nmi(classes[800:], one.predict(texts[800:])) for one in (plain, model))
     assert after > before + 0.015
     assert_array_equal(taught(sparse.csr_matrix(teacher), texts)[-1].labels_, model[-1].labels_)
+
+
+def test_contrast_tells_close_classes_apart(monkeypatch):
+    texts, classes = hard_documents(2400, own=0.12, length=12)
+
+    def score():
+        return nmi(classes, taught(knowing_vectors(classes), texts)[-1].labels_)
+
+    with_contrast = score()
+    monkeypatch.setattr(tuning, "CONTRAST_STEPS", 0)
+    assert with_contrast > score() + 0.01
 
 
 def test_a_teacher_that_knows_only_the_words_or_nothing_changes_nothing():

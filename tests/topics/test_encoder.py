@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.metrics import normalized_mutual_info_score as nmi
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from sklearn_wordspace import TopicModel, topic_pipeline
+from sklearn_wordspace import TopicClusterer, TopicModel, describe_clusters, topic_pipeline
 from sklearn_wordspace.cli.main import main
 from sklearn_wordspace.datasets import load_docstrings
 from sklearn_wordspace.topics.model import encoding
@@ -98,6 +100,14 @@ def test_a_bad_encoder_is_refused(encoder, cause):
 def test_a_pipeline_that_cannot_learn_from_it_is_refused():
     with pytest.raises(ValueError, match="window='document'"):
         fit(pipeline=topic_pipeline().set_params(cooccurrencevectorizer__window=5))
+
+
+def test_a_transformer_in_front_of_the_clusterer_can_be_described():
+    steps = make_pipeline(FunctionTransformer(encode), TopicClusterer(12, random_state=0))
+    model = TopicModel(pipeline=steps).fit(TEXTS)
+    for description in (model.describe(TEXTS), describe_clusters(steps.fit(TEXTS), TEXTS)):
+        assert [one.size for one in description.clusters] == np.bincount(model.labels_).tolist()
+        assert all(one.name for one in description.clusters)
 
 
 def test_a_missing_extra_is_named(monkeypatch):

@@ -224,30 +224,31 @@ class GloVeEmbedder(BaseEmbedder):
         seed, earlier = draw_seed(self.random_state), self._earlier()
         was_rescaled = earlier is not None and self.rescale_
         self._resolve(corpus, was_rescaled)
+        if self._shapes_for_topics(corpus) and self.negative:
+            plan, sample = Plan.from_passages(corpus), corpus.sample
+        else:
+            plan, sample = Plan.from_noise(corpus.window == "document", self.negative), None
 
-        from_passages = self._shapes_for_topics(corpus) and self.negative > 0
-        start = self._start(corpus.words, earlier, corpus.sample if from_passages else None, seed)
-        plan = (
-            Plan.from_passages(corpus)
-            if from_passages
-            else Plan.from_noise(corpus.window == "document", self.negative)
-        )
+        start = self._start(corpus.words, earlier, sample, seed)
+        trainer = self._trainer(self._count(corpus, plan, seed), plan, seed)
+        learned = self._train(trainer, corpus.words, start)
+        del trainer, start  # Finishing needs their memory.
+        return self._draft(corpus, learned, earlier, was_rescaled)
 
-        learned = self._train(
-            self._trainer(self._count(corpus, plan, seed), plan, seed), corpus.words, start
-        )
-
-        succession = Succession(earlier, learned) if earlier else None
-        learned = succession.learned if succession else learned
-        counts = learned.counts if succession else corpus.word_counts
-        draft = Draft(learned.names, self._keep(learned), counts)
+    def _draft(
+        self, corpus: TrainingCorpus, learned: Learned, earlier: Learned | None, was_rescaled: bool
+    ) -> Draft:
+        """Join what was learned with any `earlier` fit, and make one vector for each word."""
+        counts, before = corpus.word_counts, None
+        if earlier:
+            succession = Succession(earlier, learned)
+            learned, counts = succession.learned, succession.learned.counts
+            if was_rescaled and self.rescale_:
+                before = succession.placed(self.vectors_.matrix), succession.kept
+        matrix = self._keep(learned)
         if self.rescale_ and corpus.window != "document":
-            rescale(draft.matrix, learned.totals, corpus.over(draft.words), self.n_jobs)
-        if succession and was_rescaled and self.rescale_:
-            return draft._replace(
-                earlier=(succession.placed(self.vectors_.matrix), succession.kept)
-            )
-        return draft
+            rescale(matrix, learned.totals, corpus.over(learned.names), self.n_jobs)
+        return Draft(learned.names, matrix, counts, before)
 
     def _resolve(self, corpus: Corpus, was_rescaled: bool) -> None:
         """Set `rescale_` and `order_`."""

@@ -50,7 +50,8 @@ class RandomIndexingEmbedder(BaseEmbedder):
         them again. ``"smooth"`` also replaces each vector by the weighted sum of its contexts'
         vectors, which averages the random noise away, then levels the strongest directions and
         shortens the commonest words. ``"auto"`` smooths a corpus of at least 10,000 tokens, if
-        the contexts are unordered words, and is True otherwise.
+        the contexts are unordered words, and is True otherwise. With the document as the window,
+        `fit` smooths from 1,000 tokens on, and ends with the topic stage.
     subsample : float, "auto" or None, default="auto"
         word2vec's threshold for thinning frequent words. ``"auto"`` is 300 / tokens, and at least
         2e-5.
@@ -129,10 +130,11 @@ class RandomIndexingEmbedder(BaseEmbedder):
         """Learn from one more batch, which may bring new words.
 
         A call only counts its batch. The vectors are worked out when they are next used, and with
-        pruning and `subsample` off they equal those of one ``fit`` on all batches. For that the
-        estimator keeps the counts, also when it is saved; to deploy the vectors alone, give them to
-        a :class:`PretrainedEmbedder`. Documents that are not yet a Corpus are not pruned. A later
-        Corpus must have the window and the tokenizer settings of the first.
+        pruning and `subsample` off they equal those of one ``fit`` on all batches, but for the
+        topic stage, which needs the documents. The estimator keeps the counts, also when it is
+        saved; to deploy the vectors alone, give them to a :class:`PretrainedEmbedder`. Documents
+        that are not yet a Corpus are not pruned. A later Corpus must have the window and the
+        tokenizer settings of the first.
 
         ``fit`` keeps no counts. After it, each word's vector is the mean of its fitted vector and
         its vector from the later batches, weighted by its tokens in each; for plain counts

@@ -80,9 +80,8 @@ def _share(ours: np.ndarray, theirs: np.ndarray, counts: sparse.csr_matrix, n_to
     """Return the teacher's share. It rises with its agreement, and falls with more text."""
     some = slice(tuning.JUDGED_DOCUMENTS)
     teacher = max(agreement(ours[some], theirs[some], counts[some]), 0) ** 1.5
-    return teacher / (
-        teacher + tuning.OWN_WEIGHT * np.clip(n_tokens, 1, tuning.ENOUGH_TOKENS) ** 0.5
-    )
+    text = tuning.OWN_WEIGHT * np.clip(n_tokens, 1, tuning.ENOUGH_TOKENS) ** 0.5
+    return teacher / (teacher + text)
 
 
 def agreement(ours: np.ndarray, theirs: np.ndarray, counts: sparse.csr_matrix) -> float:
