@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from gensim.models import KeyedVectors
+lazy from gensim.models import KeyedVectors
 
 from sklearn_wordspace.vectors.word_vectors import WordVectors
 
