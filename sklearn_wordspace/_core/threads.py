@@ -85,9 +85,15 @@ def thread_map[Item, Result](
         pending.popleft()
         return result
 
+    def offered(item: Item) -> Future[Result]:
+        try:
+            return pool.submit(function, item)
+        except RuntimeError:  # The main thread has ended, so this one does all the work.
+            return Future()
+
     try:
         for item in items:
-            pending.append((pool.submit(function, item), item))
+            pending.append((offered(item), item))
             if len(pending) >= min(2 * threads + 1, at_once):
                 yield next_result()
         while pending:

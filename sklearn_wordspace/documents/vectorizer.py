@@ -1,6 +1,6 @@
 """The last step of the chain: from an EmbeddedCorpus to a feature matrix."""
 
-from functools import partial
+from functools import partial, reduce
 from operator import add
 from typing import Any, Self
 
@@ -17,6 +17,8 @@ from ..text.vocabulary import WordTally, add_tallies
 from .embedded_corpus import EmbeddedCorpus
 from .pooling import Lexicon, Pooling, has_vector, pool, word_parts
 from .statistics import center_shares, weighted_sum, word_statistics, word_weights
+
+_SETTLED = ("vocabulary_", "word_statistics_", "_weights", "mean_")
 
 
 class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator):
@@ -72,6 +74,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
     """
 
     mean_: np.ndarray
+    components_: np.ndarray
     vocabulary_: dict[str, int]
     word_statistics_: np.ndarray
     n_documents_: int
@@ -95,13 +98,14 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
         return self._learn(X, resume=False)
 
     def partial_fit(self, X: EmbeddedCorpus, y: Any = None) -> Self:
-        """Add a batch to the training documents, and work out τ from its word vectors.
+        """Add a batch to the training documents, for a τ from its word vectors.
 
         τ and the weights equal those of one ``fit`` on all batches with the latest vectors, except
         that a word counts only from the batch in which it has a vector: no other word is kept. For
         `remove_components`, each batch counts with the vectors and weights of its own time.
+        Otherwise τ is worked out when it is next used, so a call costs only as much as its batch.
         """
-        return self._learn(X, resume=hasattr(self, "mean_"))
+        return self._learn(X, resume=hasattr(self, "components_"))
 
     def transform(self, X: EmbeddedCorpus) -> np.ndarray:
         """Return a float32 array of documents × components; a Dask array for Dask input."""
@@ -161,16 +165,46 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
         check_option("center", self.center, ["tokens", "vocabulary", "literal", None])
         check_option("weighting", self.weighting, ["uniform", "tfidf", "sif"])
         check_flag("normalize", self.normalize)
-        self._check_input(X, len(self.mean_) if resume else None)
+        self._check_input(X, self.components_.shape[1] if resume else None)
         n_components = X.shape[1]
         check_integer("remove_components", self.remove_components, 0, n_components - 1)
 
         batches, vectors = X.batches.distinct, X.lexicon
         tally = word_statistics(batches)
-        known = places_in(vectors.vocabulary, tally.words) >= 0
-        tally = tally.ranked(known & (tally.counts > 0))
+        tally = tally.ranked((places_in(vectors.vocabulary, tally.words) >= 0) & (tally.counts > 0))
+        n_documents = len(batches) + (self.n_documents_ if resume else 0)
+        tallies = [tally]
         if resume:
-            tally = add_tallies(WordTally(list(self.vocabulary_), self.word_statistics_), tally)
+            tallies[:0] = self._tallies()
+        # Merging only tallies of like size makes a batch cost in proportion to its own words.
+        while len(tallies) > 1 and 2 * len(tallies[-1].words) > len(tallies[-2].words):
+            tallies[-2:] = [add_tallies(*tallies[-2:])]
+        if resume and len(tally.words) and not self.remove_components:
+            self._unsettled = (tallies, vectors, self.weighting, self.center)
+            for name in _SETTLED:
+                self.__dict__.pop(name, None)
+            self.n_documents_ = n_documents
+        else:
+            self._settle(n_documents, tallies, vectors, self.weighting, self.center)
+        self.components_ = np.zeros((0, n_components), np.float32)
+        self._learn_components(X, resume)
+        return self
+
+    def _tallies(self) -> list[WordTally]:
+        if unsettled := vars(self).get("_unsettled"):
+            return unsettled[0]
+        return [WordTally(list(self.vocabulary_), self.word_statistics_)]
+
+    def _settle(
+        self,
+        n_documents: int,
+        tallies: list[WordTally],
+        vectors: Lexicon,
+        weighting: str,
+        center: str | None,
+    ) -> None:
+        """Set the attributes that take a pass over all the words."""
+        tally = reduce(add_tallies, tallies)
         rows = places_in(vectors.vocabulary, tally.words)
         if (rows < 0).any():
             tally, rows = tally.take(np.flatnonzero(rows >= 0)), rows[rows >= 0]
@@ -180,13 +214,20 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, FrameOutput, Estimator
                 "the vectors are for this language and letter case."
             )
         self.vocabulary_, self.word_statistics_ = tally.vocabulary, tally.table
-        self.n_documents_ = len(batches) + (self.n_documents_ if resume else 0)
-        self._weights = word_weights(tally.table, self.n_documents_, self.weighting)
-        shares = center_shares(tally.table, self._weights, self.weighting, self.center)
-        self.mean_ = weighted_sum(vectors.matrix, rows, shares)
-        self.components_ = np.zeros((0, n_components), np.float32)
-        self._learn_components(X, resume)
-        return self
+        self._weights = word_weights(tally.table, n_documents, weighting)
+        shares = center_shares(tally.table, self._weights, weighting, center)
+        self.mean_, self.n_documents_ = weighted_sum(vectors.matrix, rows, shares), n_documents
+        self.__dict__.pop("_unsettled", None)
+
+    def __getattr__(self, name: str) -> Any:
+        """After `partial_fit`, τ and the weights are worked out when they are next used."""
+        if name in _SETTLED and (unsettled := vars(self).get("_unsettled")):
+            self._settle(self.n_documents_, *unsettled)
+        return object.__getattribute__(self, name)
+
+    def _state(self) -> dict[str, Any]:
+        getattr(self, "mean_", None)  # What is unsettled holds the word vectors.
+        return super()._state()
 
     def _learn_components(self, X: EmbeddedCorpus, resume: bool) -> None:
         earlier = self.scatter_ if resume and self.scatter_.size else 0

@@ -1,5 +1,6 @@
 """The unchanged pipeline on Dask collections, with real worker processes on loopback."""
 
+import gc
 import os
 import time
 import warnings
@@ -30,6 +31,7 @@ from sklearn_wordspace import (
     SVDEmbedder,
     TopicClusterer,
     WordVectors,
+    novelty_scores,
     topic_pipeline,
 )
 from sklearn_wordspace._core import dask_runner
@@ -254,3 +256,13 @@ def test_a_cluster_that_cannot_work_says_why(monkeypatch, options, error, messag
         time.sleep(0.5)  # For the worker to look at its memory.
         with pytest.raises(error, match=message):
             CooccurrenceVectorizer().fit(bag_of(TEXTS))
+
+
+def test_predictions_keep_what_they_need_on_the_workers(client):
+    model = topic_pipeline(3, random_state=0).fit(TEXTS)
+    for _ in range(4):
+        labels, scores = model.predict(bag_of(TEXTS)), novelty_scores(model, bag_of(TEXTS))
+        gc.collect()
+        time.sleep(0.2)  # The scheduler hears of whatever was let go.
+        assert_array_equal(labels.compute(), model.predict(TEXTS))
+        assert_allclose(scores.compute(), novelty_scores(model, TEXTS), atol=1e-5)

@@ -73,3 +73,17 @@ def test_items_that_are_far_enough_apart_never_overlap():
         return earlier_ended
 
     assert all(thread_map(work, range(60), n_jobs=4, at_once=3))
+
+
+def test_a_thread_that_outlives_the_main_one_can_fit_and_predict():
+    code = (
+        "import threading\n"
+        "from sklearn_wordspace import TopicModel\n"
+        "from tests.samples import topical_documents\n"
+        "texts, model = topical_documents(3000)[0], TopicModel(3, random_state=0, n_jobs=2)\n"
+        "def work():\n"
+        "    threading.main_thread().join()\n"
+        "    print(sorted(set(model.fit(texts).predict(texts).tolist())))\n"
+        "threading.Thread(target=work).start()"
+    )
+    assert run_python(code).strip() == "[0, 1, 2]"

@@ -13,6 +13,7 @@ from sklearn_wordspace import (
     PretrainedEmbedder,
     WordVectors,
 )
+from sklearn_wordspace.documents import vectorizer
 from tests.samples import corpora
 
 VECTORS = WordVectors(list("gfedcbaz"), np.random.default_rng(0).normal(size=(8, 5)))
@@ -83,6 +84,22 @@ def test_partial_fit_keeps_a_word_only_once_it_has_a_vector():
     model.partial_fit(PretrainedEmbedder(late).fit_transform(["a b b b"]))
     assert model.vocabulary_ == {"a": 0, "b": 1}
     assert_allclose(model.mean_, [0.4, 0.6])
+
+
+def test_a_batch_does_not_go_over_all_earlier_words(monkeypatch):
+    words, merged = [f"w{n}" for n in range(2560)], []
+    embedder = PretrainedEmbedder(WordVectors(words, np.arange(2560)[:, None] + 1)).fit(["w0"])
+    for name in ("add_tallies", "word_weights"):
+        call = getattr(vectorizer, name)
+        monkeypatch.setattr(
+            vectorizer, name, lambda *a, call=call: merged.append(np.size(a[0][-1])) or call(*a)
+        )
+    model = DocumentVectorizer()
+    for start in range(0, 2560, 10):
+        model.partial_fit(embedder.transform([" ".join(words[start : start + 10])]))
+    assert sum(merged) < 3 * 2560 * 16  # Going over them all would be 128 times.
+    assert pickle.loads(pickle.dumps(model)).mean_ == model.mean_ == [1280.5]
+    assert list(model.vocabulary_) == words and model.n_documents_ == 256
 
 
 def test_means_stay_exact_past_float32():

@@ -37,7 +37,8 @@ class Blocks(Pieces):
         if is_dask(X):
             X = X.rechunk({1: -1})
             X = X.compute_chunk_sizes() if np.isnan(X.shape[0]) else X
-            self.handles, self.heights = list(X.to_delayed().flat), X.chunks[0]
+            # An optimized graph no longer holds on to the values that it needs from the workers.
+            self.handles, self.heights = list(X.to_delayed(optimize_graph=False).flat), X.chunks[0]
             self.runner = dask_runner
         else:
             self.handles = [X[span] for span in spans(len(X), _ROWS_PER_BLOCK)] or [X]
