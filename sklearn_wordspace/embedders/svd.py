@@ -57,6 +57,8 @@ class SVDEmbedder(BaseEmbedder):
     ----------
     vectors_ : WordVectors
         The result. A word that has no context gets zeros.
+    teacher_share_ : float
+        How far it follows the `teacher` of `fit` rather than the text, from 0 to 1.
     singular_values_ : ndarray of shape (n_components,)
         Σ.
     power_, subsample_

@@ -3,8 +3,10 @@
 import warnings
 from functools import cache
 from importlib.util import find_spec
+from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import normalized_mutual_info_score as nmi
 from sklearn.metrics.cluster import contingency_matrix
 
@@ -124,10 +126,12 @@ def other_sets(data):
     if not find_spec("sentence_transformers"):
         return {}
     corpora = {name: data.labelled(name) for name in FOURTEEN if name not in SHORT_SETS}
-    for name, size in (("banking", 1000), ("agnews", 1000), ("stackov.", 200)):
+    for name, size in (("banking", 1000), ("clinc", 1000), ("stackov.", 200), ("snippets", 200)):
         texts, labels = _sample(*data.labelled(name), size, 0)[0]
         ciphered = [text.lower().translate(CIPHER) for text in texts]
         corpora[f"{size:,} {name}, in cipher"] = ciphered, labels
+    for name, corpus in _answers(data).items():
+        corpora |= {f"{size:,} {name}": _sample(*corpus, size, 0)[0] for size in (200, 1000)}
     table = [["", "ours", "taught", "the teacher's share"]]
     for name, (texts, labels) in corpora.items():
         k, runs = len(set(labels)), []
@@ -138,6 +142,22 @@ def other_sets(data):
             )
         table.append([name, *np.mean(runs, axis=0)])
     return {"teacher-others": table}
+
+
+def _answers(data):
+    """Return the restaurant sentences that have one aspect, and the tweets that have a reason."""
+    if not (folder := data.folder / "exports").exists():
+        return {}
+    sentences = ElementTree.parse(folder / "Restaurants_Train.xml").getroot()
+    aspects = ((one.findtext("text"), list(one.iter("aspectCategory"))) for one in sentences)
+    texts, labels = zip(
+        *((text, own[0].get("category")) for text, own in aspects if len(own) == 1), strict=True
+    )
+    tweets = pd.read_csv(folder / "Tweets.csv").dropna(subset="negativereason")
+    return {
+        "restaurant sentences": (texts, np.array(labels)),
+        "airline tweets": (tweets.text.tolist(), tweets.negativereason.to_numpy(str)),
+    }
 
 
 def two_languages(data):

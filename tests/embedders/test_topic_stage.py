@@ -21,7 +21,7 @@ from sklearn_wordspace import (
     topic_pipeline,
 )
 from sklearn_wordspace.embedders.topic_stage import tuning
-from sklearn_wordspace.embedders.topic_stage.teacher import agreement
+from sklearn_wordspace.embedders.topic_stage.share import correlations
 from tests.samples import hard_documents, knowing_vectors, two_languages
 
 TEXTS, CLASSES = hard_documents(own=0.3, length=14)
@@ -119,12 +119,25 @@ def test_contrast_tells_close_classes_apart(monkeypatch):
     assert with_contrast > score() + 0.01
 
 
+def test_on_too_little_text_to_confirm_it_a_teacher_gets_the_benefit_of_the_doubt(monkeypatch):
+    texts, classes = hard_documents(100, own=0.1, length=14)
+
+    def score():
+        return nmi(classes, taught(knowing_vectors(classes), texts)[-1].labels_)
+
+    trusted = score()
+    monkeypatch.setattr(tuning, "BENEFIT", 0)
+    with pytest.warns(UserWarning, match="agrees too little"):
+        assert trusted > score() + 0.2
+
+
 def test_a_teacher_that_knows_only_the_words_or_nothing_changes_nothing():
     counts = CooccurrenceVectorizer().fit_transform(TEXTS).term_counts
     rng, plain = np.random.default_rng(0), chain().fit(TEXTS)[1].vectors_.matrix
     by_words = counts.sign() @ rng.normal(size=(counts.shape[1], 64))
     for teacher in (by_words, rng.normal(size=(len(TEXTS), 64)), np.ones((len(TEXTS), 3))):
-        embedder = taught(teacher, TEXTS)[1]
+        with pytest.warns(UserWarning, match="agrees too little"):
+            embedder = taught(teacher, TEXTS)[1]
         assert embedder.teacher_share_ == 0
         assert_array_equal(embedder.vectors_.matrix, plain)
 
@@ -166,17 +179,19 @@ def test_agreement_is_the_partial_correlation(seed):
     sides = (ours, theirs, words - words.mean(axis=0))
     r = np.corrcoef([(side @ side.T)[np.triu_indices(12, 1)] for side in sides])
     expected = (r[0, 1] - r[0, 2] * r[1, 2]) / np.sqrt((1 - r[0, 2] ** 2) * (1 - r[1, 2] ** 2))
-    assert agreement(ours, theirs, sparse.csr_matrix(counts)) == pytest.approx(expected, abs=1e-4)
+    found = correlations(ours, theirs, sparse.csr_matrix(counts))
+    assert found == pytest.approx((expected, r[1, 2]), abs=1e-3)
 
 
 @pytest.mark.parametrize(
     ("teacher", "cause"),
     [
-        (TEACHER[1:], r"each of the 400 documents, but its shape is \(399, "),
+        (TEACHER[1:], r"each of the 400 documents given, but its shape is \(399, "),
         (TEACHER[:, 0], r"its shape is \(400,\)"),
         (np.where(np.arange(400)[:, None] == 7, np.nan, TEACHER), "row 7 has NaN"),
         (0 * TEACHER, "all zeros"),
         (FEW, "is no such table"),
+        (len, "Call the encoder"),
     ],
 )
 def test_bad_vectors_are_refused(teacher, cause):

@@ -87,7 +87,7 @@ def test_an_encoder_that_knows_nothing_is_left_out_with_a_warning():
         ("", "a sentence-transformers name or folder"),
         (lambda texts: np.ones((3, 4)), r"encoder's result .* shape is \(3, 4\)"),
         (lambda texts: None, "encoder's result"),
-        (lambda texts: np.full((len(texts), 4), np.nan), "has NaN"),
+        (lambda texts: np.full((len(texts), 4), np.nan), "NaN or infinity for '[g-z]+ "),
         (lambda texts: np.zeros((len(texts), 4)), "all zeros"),
         (lambda texts: np.eye(len(texts)), "256 numbers, and then of 144"),
     ],
@@ -108,6 +108,12 @@ def test_a_transformer_in_front_of_the_clusterer_can_be_described():
     for description in (model.describe(TEXTS), describe_clusters(steps.fit(TEXTS), TEXTS)):
         assert [one.size for one in description.clusters] == np.bincount(model.labels_).tolist()
         assert all(one.name for one in description.clusters)
+
+
+def test_a_missing_folder_is_not_looked_for_elsewhere(tmp_path):
+    for folder in (tmp_path / "model", "./model"):
+        with pytest.raises(FileNotFoundError, match="no such folder"):
+            fit(folder)
 
 
 def test_a_missing_extra_is_named(monkeypatch):

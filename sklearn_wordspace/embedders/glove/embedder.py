@@ -109,6 +109,8 @@ class GloVeEmbedder(BaseEmbedder):
     ----------
     vectors_ : WordVectors
         The result. A word that has no context gets zeros.
+    teacher_share_ : float
+        How far it follows the `teacher` of `fit` rather than the text, from 0 to 1.
     word_factors_, context_factors_ : ndarray of shape (n_words, n_components)
         U, and V for the contexts in the window.
     word_biases_, context_biases_ : ndarray of shape (n_words,)

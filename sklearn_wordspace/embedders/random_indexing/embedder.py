@@ -69,6 +69,8 @@ class RandomIndexingEmbedder(BaseEmbedder):
     ----------
     vectors_ : WordVectors
         The result. A word that has no context gets zeros.
+    teacher_share_ : float
+        How far it follows the `teacher` of `fit` rather than the text, from 0 to 1.
     index_vectors_ : sparse matrix of shape (n_words, n_components)
         R, for window contexts.
     word_counts_ : ndarray of shape (n_words,)

@@ -27,7 +27,11 @@ def read_lesson(teacher: Any, corpus: Corpus) -> Lesson:
             f"A teacher needs whole documents as the window, but window={corpus.window}. Put "
             "CooccurrenceVectorizer(window='document') before the embedder."
         )
+    if callable(teacher):
+        raise ValueError("teacher must hold vectors. Call the encoder, or give it to a TopicModel.")
     teacher = check_vectors("teacher", teacher, len(corpus))
+    if (row := first_not_finite(teacher)) is not None:
+        raise ValueError(f"teacher must hold finite numbers, but row {row:,} has NaN or infinity.")
     rows = np.flatnonzero(np.ravel((teacher != 0).sum(axis=1)))
     if not len(rows):
         raise ValueError("Every row of teacher is all zeros. Give vectors for some documents.")
@@ -41,8 +45,10 @@ def read_lesson(teacher: Any, corpus: Corpus) -> Lesson:
 
 
 def check_vectors(name: str, vectors: Any, n_documents: int) -> Any:
-    """Return an array, or a sparse matrix, with a finite row for each document."""
-    expected = f"{name} must hold a vector of numbers for each of the {n_documents:,} documents"
+    """Return an array, or a sparse matrix, with a row for each document."""
+    expected = (
+        f"{name} must hold a vector of numbers for each of the {n_documents:,} documents given"
+    )
     options = {"ensure_2d": False, "allow_nd": True, "ensure_min_samples": 0}
     try:
         vectors = check_array(
@@ -54,6 +60,10 @@ def check_vectors(name: str, vectors: Any, n_documents: int) -> Any:
         raise ValueError(f"{expected}, but its shape is {vectors.shape}.")
     if vectors.shape[1] > MAX_COMPONENTS:
         raise ValueError(f"{expected}, of at most {MAX_COMPONENTS:,}; got {vectors.shape[1]:,}.")
-    if not (is_finite := np.isfinite(np.ravel(vectors.sum(axis=1)))).all():
-        raise ValueError(f"{expected}, but row {is_finite.argmin():,} has NaN or infinity.")
     return vectors
+
+
+def first_not_finite(vectors: Any) -> int | None:
+    """Return the first row that has NaN or infinity."""
+    is_finite = np.isfinite(np.ravel(vectors.sum(axis=1)))
+    return None if is_finite.all() else int(is_finite.argmin())

@@ -1,5 +1,6 @@
 """The topic stage, step by step."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -40,6 +41,12 @@ class TopicStage:
             draw_together(matrix, corpus.sample, self.seed, n_jobs)
         if self.lesson is not None:
             self.teacher_share = teach(matrix, self.lesson, corpus, self.seed, n_jobs)
+            if not self.teacher_share:
+                warnings.warn(
+                    "The teacher was left out, because it agrees too little with the text. Its "
+                    "encoder may not know the language, or there are too few documents to tell.",
+                    stacklevel=2,
+                )
 
 
 def _lean_and_scale(

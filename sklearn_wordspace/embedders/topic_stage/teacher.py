@@ -1,9 +1,11 @@
 """Drawing word vectors towards a blend of our document vectors and an encoder's."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.preprocessing import normalize
 
 from ..._core.threads import serial_blas, spans, thread_map
 from ...vectors.neighbours import row_norms, unit_rows
@@ -14,6 +16,7 @@ from ..subwords import respell
 from . import tuning
 from .languages import find_languages
 from .lesson import Lesson
+from .share import teacher_share
 from .together import Placed, centered, neighbour_means
 
 
@@ -27,10 +30,12 @@ def teach(
     sample, moved = Sample(stream.take(rows), len(corpus.words), corpus.idf), matrix.copy()
     own = Placed(centered(moved, sample), sample, n_jobs).units
     with serial_blas():
-        theirs = _reduced(lesson.vectors[rows], matrix.shape[1], n_jobs)
+        vectors = unit_rows(lesson.vectors[rows], in_place=True)
+        judge = partial(teacher_share, spread=1 - np.sum(vectors.mean(axis=0) ** 2))
+        theirs = _reduced(vectors, matrix.shape[1], n_jobs)
         documents = lesson.documents._replace(stream=lesson.documents.stream.take(rows))
         languages, n_tokens = find_languages(own, documents), corpus.word_counts.sum()
-        blend, share = _blend(own, theirs, sample.by_passage, languages, n_tokens)
+        blend, share = _blend(own, theirs, sample.by_passage, languages, n_tokens, judge)
         if share < tuning.LEAST_TEACHER_SHARE:
             return 0.0
         aims = _centered_units(neighbour_means(blend, seed, n_jobs))
@@ -45,7 +50,7 @@ def teach(
 
 def _reduced(vectors: np.ndarray, width: int, n_jobs: int | None) -> np.ndarray:
     """Return the vectors in their `width` principal directions, centred and of unit length."""
-    units = _centered_units(unit_rows(vectors.astype(np.float32), in_place=True))
+    units = _centered_units(vectors)
     axes = np.linalg.eigh(gram(units, n_jobs, np.ones(len(units), np.float32)))[1][:, -width:]
     axes = np.pad(axes, ((0, 0), (width - axes.shape[1], 0)))
     return unit_rows(times(units, axes, n_jobs), in_place=True)
@@ -57,6 +62,7 @@ def _blend(
     counts: sparse.csr_matrix,
     languages: np.ndarray,
     n_tokens: int,
+    judge: Callable[..., float],
 ) -> tuple[np.ndarray, float]:
     """Return our vectors, turned onto the teacher's, plus those; and the teacher's share.
 
@@ -69,34 +75,11 @@ def _blend(
         centre = theirs[rows].mean(axis=0)
         ours, spread = _centered_units(own[rows]), row_norms(theirs[rows] - centre).mean()
         taught = _centered_units(theirs[rows])
-        shares[rows] = share = _share(ours, taught, counts[rows], n_tokens * len(rows) // len(own))
+        shares[rows] = share = judge(ours, taught, counts[rows], n_tokens * len(rows) // len(own))
         mixed = share * taught + (1 - share) * ours @ rotation(ours, taught)
         blend[rows] = centre + spread * unit_rows(mixed)
-    overall = _share(own, theirs, counts, n_tokens) if languages.any() else 0
+    overall = judge(own, theirs, counts, n_tokens) if languages.any() else 0
     return unit_rows(blend, in_place=True), float(max(shares.mean(), overall))
-
-
-def _share(ours: np.ndarray, theirs: np.ndarray, counts: sparse.csr_matrix, n_tokens: int) -> float:
-    """Return the teacher's share. It rises with its agreement, and falls with more text."""
-    some = slice(tuning.JUDGED_DOCUMENTS)
-    teacher = max(agreement(ours[some], theirs[some], counts[some]), 0) ** 1.5
-    text = tuning.OWN_WEIGHT * np.clip(n_tokens, 1, tuning.ENOUGH_TOKENS) ** 0.5
-    return teacher / (teacher + text)
-
-
-def agreement(ours: np.ndarray, theirs: np.ndarray, counts: sparse.csr_matrix) -> float:
-    """Return the partial correlation of the two kinds of cosines, given those of the words.
-
-    An encoder that does not know the language still sees which documents share words. Only one
-    that does agrees with us beyond that.
-    """
-    words, pairs = normalize(counts), np.triu(np.ones((len(ours),) * 2, bool), 1)
-    shared = (words @ words.T).toarray()
-    shared -= shared.mean(axis=0) + shared.mean(axis=1, keepdims=True)
-    given = np.c_[np.ones(pairs.sum()), shared[pairs]]
-    cosines = np.c_[(ours @ ours.T)[pairs], (theirs @ theirs.T)[pairs]]
-    left = cosines - given @ np.linalg.pinv(given.T @ given) @ (given.T @ cosines)
-    return float(left[:, 0] @ left[:, 1] / (np.prod(row_norms(left.T)) + 1e-6))
 
 
 def _approach(matrix: np.ndarray, sample: Sample, aims: np.ndarray, n_jobs: int | None) -> None:

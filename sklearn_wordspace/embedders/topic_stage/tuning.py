@@ -24,6 +24,8 @@ TAUGHT_STAY = 0.2
 #: count, over the agreement to the power 1.5.
 OWN_WEIGHT = 6e-4
 ENOUGH_TOKENS = 300_000
+#: The benefit of the doubt, which is added to the agreement, grows with this.
+BENEFIT = 120
 #: The agreement is measured on at least so many documents, and at most so many.
 LEAST_TAUGHT = 10
 JUDGED_DOCUMENTS = 1000

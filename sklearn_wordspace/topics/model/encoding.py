@@ -1,7 +1,6 @@
 """Asking the user's encoder about a sample of the documents, for the embedder to learn from."""
 
 import os
-import warnings
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -17,7 +16,7 @@ from ..._core.runner import progress
 from ..._core.threads import spans
 from ...embedders.base import BaseEmbedder
 from ...embedders.pretrained import PretrainedEmbedder
-from ...embedders.topic_stage.lesson import check_vectors
+from ...embedders.topic_stage.lesson import check_vectors, first_not_finite
 from ...text.corpus import Corpus
 from ...text.passages import cut_passages
 from ...text.tokenizing.containers import iterate_documents
@@ -65,6 +64,8 @@ class Teacher:
         count = np.searchsorted(lengths.cumsum(), MOST_ENCODED_CHARACTERS, "right")
         self._rows = rows[:count]
         self._vectors = self._encode(_cleaned(sample[:count], corpus.text_rules))
+        if not self._vectors.any():
+            raise ValueError("The encoder gave all zeros for every document.")
         places = (np.ones(count, np.float32), (self._rows, np.arange(count)))
         return sparse.csr_matrix(places, (len(texts), count)) @ sparse.csr_matrix(self._vectors)
 
@@ -84,6 +85,8 @@ class Teacher:
             for span in spans(len(texts), _DOCUMENTS_PER_CALL):
                 some = [texts[row] for row in order[span].tolist()]
                 part = check_vectors("The encoder's result", self._function(some), len(some))
+                if (row := first_not_finite(part)) is not None:
+                    raise ValueError(f"The encoder gave NaN or infinity for {some[row]!r:.80}.")
                 like = part if like is None else like
                 if part.shape[1] != like.shape[1]:
                     raise ValueError(
@@ -96,20 +99,6 @@ class Teacher:
         return np.concatenate(parts)[np.argsort(order)]
 
 
-def warn_if_untaught(teacher: Teacher | None, was_taught: bool) -> None:
-    """Say so if a fit went without the encoder that it was given, or that the one before had."""
-    if teacher is not None and not teacher.share:
-        message = (
-            "The encoder was left out, because it agrees too little with the text. It may not know "
-            "the language, or there are too few documents to tell."
-        )
-    elif teacher is None and was_taught:
-        message = "The earlier fit learned from an encoder, and this one has none. Give it again."
-    else:
-        return
-    warnings.warn(message, stacklevel=4)
-
-
 def _can_learn(before: Any, step: Any) -> bool:
     learns = isinstance(step, BaseEmbedder) and not isinstance(step, PretrainedEmbedder)
     return learns and getattr(before, "window", None) == "document"
@@ -117,9 +106,13 @@ def _can_learn(before: Any, step: Any) -> bool:
 
 def _as_function(encoder: Any) -> Callable[[list[str]], Any]:
     if isinstance(encoder, str | os.PathLike) and str(encoder).strip():
-        library, name = import_extra("sentence_transformers", "encoder"), os.fspath(encoder)
+        name = os.path.expanduser(encoder)
+        is_path = not isinstance(encoder, str) or os.path.isabs(name) or name.startswith(".")
+        if is_path and not os.path.isdir(name):
+            raise FileNotFoundError(f"Cannot load the encoder {name!r}: there is no such folder.")
+        library = import_extra("sentence_transformers", "encoder")
         try:
-            model = library.SentenceTransformer(os.path.expanduser(name))
+            model = library.SentenceTransformer(name)
         except Exception as error:  # Each of the libraries below it has errors of its own.
             raise OSError(
                 f"Cannot load the encoder {name!r}. Check the name and the network, or give the "
@@ -127,8 +120,8 @@ def _as_function(encoder: Any) -> Callable[[list[str]], Any]:
             ) from error
         return partial(model.encode, show_progress_bar=False)
     if not callable(encoder):
-        expected = "a sentence-transformers name or folder, or a function from texts to an array"
-        raise refuse("encoder", encoder, expected, [None])
+        expected = "None, a sentence-transformers name or folder, or a function that encodes texts"
+        raise refuse("encoder", encoder, expected)
     # A loaded SentenceTransformer can be called, but not with texts.
     return getattr(encoder, "encode", encoder)
 

@@ -1,5 +1,6 @@
 """A topic model that can be corrected, saved and fitted again."""
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -28,7 +29,7 @@ from ..pipeline import topic_pipeline
 from ..sample import checksums
 from ..tree import NO_TOPIC, TopicTree
 from .assignment import Assignment
-from .encoding import Teacher, warn_if_untaught
+from .encoding import Teacher
 from .explaining import Explanation, explain_cell
 from .files import KIND, read_model, write_model
 from .known_labels import number_labels, number_names, with_labels
@@ -170,7 +171,12 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator):
             texts, known = passages.texts, known[passages.owners]
         teacher = None if self.encoder is None else Teacher(self.encoder, pipeline)
         clustered, clusterer = fit_features(pipeline, texts, teacher), flat_steps(pipeline)[-1]
-        warn_if_untaught(teacher, self._goes_on and self.teacher_share_ > 0)
+        if teacher is None and self._goes_on and self.teacher_share_:
+            warnings.warn(
+                "The earlier fit learned from an encoder, which a saved model does not keep. This "
+                "one has none: to use it again, set encoder, or --encoder.",
+                stacklevel=2,
+            )
         clustered = clustered._replace(passages=passages, whole=documents)
         _check_enough(clustered.features.any(axis=1) | (known >= 0), clusterer.n_clusters)
         hints = make_hints(topics, flat_steps(pipeline)[:-1], clustered, teacher) if new else None
