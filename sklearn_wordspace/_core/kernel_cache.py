@@ -1,7 +1,9 @@
 """Compiled kernels on disk: never stale, and never a reason for a fit to fail."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,12 @@ _SOURCE = __version__ + _digest(
 )
 
 
+@cache
+def _say_once() -> None:
+    message = "Compiling for this machine. That takes some seconds, and only on first use."
+    logging.getLogger(__name__).info(message, extra={"is_progress": True})
+
+
 class KernelCache(FunctionCache):
     """Numba's cache, for which a damaged entry is a missing one and a failed save is no error."""
 
@@ -30,8 +38,12 @@ class KernelCache(FunctionCache):
         self._cache_file = _Entries(self.cache_path, self._impl.filename_base)
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
+        compiled = None
         with suppress(Exception):  # Unpickling damaged bytes can raise anything.
-            return super().load_overload(signature, target_context)
+            compiled = super().load_overload(signature, target_context)
+        if compiled is None:
+            _say_once()
+        return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):

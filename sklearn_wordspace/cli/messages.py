@@ -18,7 +18,8 @@ class Notes(logging.Handler):
     """Prints the notes that the library logs."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
+        if on_terminal() or not getattr(record, "is_progress", False):
+            tell(record.getMessage())
 
 
 def on_terminal() -> bool:

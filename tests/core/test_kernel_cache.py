@@ -78,3 +78,17 @@ def test_it_runs_where_no_cache_can_be_written(package):
 def test_everything_imports_without_the_compiler():
     code = "from sklearn_wordspace import *; print(GloVeEmbedder(3))"
     assert run_python(code, NUMBA_DISABLE_JIT="1").strip() == "GloVeEmbedder(n_components=3)"
+
+
+def test_someone_at_a_terminal_is_told_of_compiling_the_first_time(package):
+    first = (
+        "import logging; from sklearn_wordspace.cli import messages\n"
+        "messages.on_terminal, messages.tell = lambda: True, print\n"
+        "logging.basicConfig(level='INFO', handlers=[messages.Notes()])\n"
+    )
+    code = (
+        f"import sys; sys.path.insert(0, {str(package.parent)!r})\n{first}"
+        "import numpy; from sklearn_wordspace.probe import draw\n"
+        "draw(numpy.ones(2)), draw(numpy.ones(2, int))"
+    )
+    assert [run_python(code).count("Compiling") for _ in range(2)] == [1, 0]

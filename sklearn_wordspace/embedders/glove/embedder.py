@@ -42,7 +42,8 @@ class GloVeEmbedder(BaseEmbedder):
     """Learn word vectors whose dot products fit the logarithms of co-occurrence counts.
 
     ``negative=0, subsample=None`` is the published model. Each parameter left at ``"auto"`` is
-    resolved from the corpus, and the value used is the attribute of that name plus ``_``.
+    resolved from the corpus. Except for `combine`, the value used is the attribute of that name
+    plus ``_``.
 
     Parameters
     ----------
