@@ -130,7 +130,7 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         shapes, stage = is_topical and self._shapes_for_topics(corpus), None
         if shapes or lesson:
             seed = draw_seed(getattr(self, "random_state", 0))
-            stage = TopicStage(corpus, shapes, lesson, seed, self.n_jobs)
+            stage = TopicStage(corpus.over(draft.words), shapes, lesson, seed, self.n_jobs)
         if isinstance(draft, WordVectors) and (self.subwords or stage):
             draft = Draft(draft.words, draft.matrix.copy(), corpus.over(draft.words).word_counts)
         if isinstance(draft, Draft):

@@ -30,9 +30,12 @@ def finish(
 ) -> WordVectors:
     """Use a draft up. It `is_topical` if it was learned with the document as the window."""
     words, matrix, counts, earlier = draft
+    if stage is not None:
+        stage.shape(matrix, counts)
+    # Before shaping, this would tie the forms of a word so tightly that each looks like a topic.
     index = share_spelling(words, matrix, counts, is_topical, n_jobs) if subwords else None
     if stage is not None:
-        stage.run(words, matrix, counts)
+        stage.draw(matrix)
     if earlier is not None:
         before, kept = earlier
         matrix += kept[:, None] * (before - matrix)

@@ -13,6 +13,7 @@ from .passages import TrainingCorpus
 
 #: Keeps every word's length above zero, and so its direction usable for word queries.
 LEAST_AGREEMENT = 0.005
+DOCUMENTS_POWER = 0.2
 
 
 class Company(NamedTuple):
@@ -20,12 +21,14 @@ class Company(NamedTuple):
 
     sums: np.ndarray
     counts: np.ndarray
+    idf: np.ndarray
 
-    @property
-    def agreement(self) -> np.ndarray:
-        """About their mean cosine, without each one's with itself. A topical word's is high."""
+    def lengths(self, agreement_power: float, idf_power: float) -> np.ndarray:
+        """Return a length for each word, which is high if its passages agree and are many."""
+        # About their mean cosine, without each one's with itself, which is 1.
         cosines = np.einsum("wk,wk->w", self.sums, self.sums, dtype=np.float64) - self.counts
-        return np.maximum(cosines / self.counts**2, LEAST_AGREEMENT)
+        agreement = np.maximum(cosines / self.counts**2, LEAST_AGREEMENT)
+        return agreement**agreement_power * self.counts**DOCUMENTS_POWER * self.idf**idf_power
 
 
 def company_of(corpus: TrainingCorpus, matrix: np.ndarray, n_jobs: int | None) -> Company:
@@ -40,7 +43,7 @@ def company_of(corpus: TrainingCorpus, matrix: np.ndarray, n_jobs: int | None) -
     )
     vectors = Lexicon(corpus.vocabulary, matrix)
     call = partial(_sum_passages, vectors=vectors, pooling=pooling, n_jobs=passages.threads(n_jobs))
-    return Company(passages.total(call, add), np.maximum(statistics[DOCUMENTS], 1))
+    return Company(passages.total(call, add), np.maximum(statistics[DOCUMENTS], 1), corpus.idf)
 
 
 def _sum_passages(

@@ -26,12 +26,12 @@ from ..base import BaseEmbedder, require_room, resolve
 from ..finishing import Draft, finish
 from ..passages import Sample, TrainingCorpus
 from ..topic_stage.tuning import LEAST_TOPIC_TOKENS
+from ..topicality import company_of
 from . import tuning
 from .descent import Solver
 from .given_counts import check_cooccurrence, read_frame
 from .parameters import Given, Side
 from .plan import Plan, with_order
-from .rescaling import rescale
 from .start import Start, filled, initial_values, leading_directions, resumed_values
 from .tiles import Loss
 from .training import Penalty, Trainer
@@ -250,7 +250,10 @@ class GloVeEmbedder(BaseEmbedder):
                 before = succession.placed(self.vectors_.matrix), succession.kept
         matrix = self._keep(learned)
         if self.rescale_ and corpus.window != "document":
-            rescale(matrix, learned.totals, corpus.over(learned.names), self.n_jobs)
+            shaping.center(matrix, learned.totals)
+            company = company_of(corpus.over(learned.names), matrix, self.n_jobs)
+            lengths = company.lengths(tuning.AGREEMENT_POWER, tuning.IDF_POWER)
+            shaping.set_lengths(matrix, lengths, learned.totals)
         return Draft(learned.names, matrix, counts, before)
 
     def _resolve(self, corpus: Corpus, was_rescaled: bool) -> None:

@@ -43,10 +43,8 @@ NOISE_SHARE = 0.5
 #: The root of the number of cells for each word below which noise cannot be told from signal.
 NOISE_OFFSET = 2
 
-#: With a numeric window, a word's length is the agreement of its passages, their number and its
-#: idf, each to its power.
+#: With a numeric window, the powers of its passages' agreement and of its idf in a word's length.
 AGREEMENT_POWER = 0.5
-DOCUMENTS_POWER = 0.2
 IDF_POWER = 0.6
 
 #: With the document as the window, the start comes from so many rounds of subspace iteration.

@@ -1,7 +1,6 @@
 """The topic stage, step by step."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,41 +20,40 @@ from .together import draw_together
 class TopicStage:
     """Makes word vectors that were learned from whole documents suit topics."""
 
+    #: Its vocabulary is the words of the vectors.
     corpus: TrainingCorpus
     #: Whether to take the steps that need no teacher.
     shapes: bool
     lesson: Lesson | None
     seed: int
     n_jobs: int | None
-    #: What `run` gave the teacher.
+    #: What `draw` gave the teacher.
     teacher_share: float = 0.0
 
-    def run(self, words: Sequence[str], matrix: np.ndarray, counts: np.ndarray) -> None:
-        """Change the `matrix` in place, given how many tokens each word was learned from."""
-        corpus, n_jobs = self.corpus.over(words), self.n_jobs
+    def shape(self, matrix: np.ndarray, counts: np.ndarray) -> None:
+        """Centre, level, lean and scale the rows in place, given how many tokens each word had."""
         weights = counts * keep_probability(counts, automatic_threshold(counts.sum()))
         weights *= matrix.any(axis=1)
-        if self.shapes and weights.any():
-            shaping.level(shaping.center(matrix, weights), weights, tuning.LEVEL_SHARE, n_jobs)
-            _lean_and_scale(matrix, weights, corpus, n_jobs)
-            draw_together(matrix, corpus.sample, self.seed, n_jobs)
+        if not (self.shapes and weights.any()):
+            return
+        shaping.level(shaping.center(matrix, weights), weights, tuning.LEVEL_SHARE, self.n_jobs)
+        # Few counts place a rare word badly, so it leans towards the passages that have it.
+        company = company_of(self.corpus, matrix, self.n_jobs)
+        lean = tuning.LEAN / (1 + company.counts / tuning.HALF_LEAN_DOCUMENTS) * (weights > 0)
+        unit_rows(matrix, in_place=True)
+        matrix += company.sums * (lean / company.counts).astype(np.float32)[:, None]
+        lengths = company.lengths(tuning.TOPIC_AGREEMENT_POWER, tuning.TOPIC_IDF_POWER)
+        shaping.set_lengths(matrix, lengths, weights)
+
+    def draw(self, matrix: np.ndarray) -> None:
+        """Draw like documents together, and then towards any teacher, in place."""
+        if self.shapes:
+            draw_together(matrix, self.corpus.sample, self.seed, self.n_jobs)
         if self.lesson is not None:
-            self.teacher_share = teach(matrix, self.lesson, corpus, self.seed, n_jobs)
+            self.teacher_share = teach(matrix, self.lesson, self.corpus, self.seed, self.n_jobs)
             if not self.teacher_share:
                 warnings.warn(
                     "The teacher was left out, because it agrees too little with the text. Its "
                     "encoder may not know the language, or there are too few documents to tell.",
                     stacklevel=2,
                 )
-
-
-def _lean_and_scale(
-    matrix: np.ndarray, weights: np.ndarray, corpus: TrainingCorpus, n_jobs: int | None
-) -> None:
-    """Turn rare words towards the passages that have them, and lengthen topical words."""
-    company = company_of(corpus, matrix, n_jobs)
-    lean = tuning.LEAN / (1 + company.counts / tuning.HALF_LEAN_DOCUMENTS) * (weights > 0)
-    unit_rows(matrix, in_place=True)
-    matrix += company.sums * (lean / company.counts).astype(np.float32)[:, None]
-    lengths = company.agreement**tuning.TOPIC_AGREEMENT_POWER
-    shaping.set_lengths(matrix, lengths * company.counts**tuning.TOPIC_DOCUMENTS_POWER, weights)

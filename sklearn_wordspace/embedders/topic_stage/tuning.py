@@ -8,9 +8,9 @@ LEVEL_SHARE = 0.85
 LEAN = 3
 #: A word in so many passages gets half of that: its own counts place it well enough.
 HALF_LEAN_DOCUMENTS = 6
-#: A word's length is its passages' agreement and their number, each to its power.
+#: The powers of its passages' agreement and of its idf in a word's length.
 TOPIC_AGREEMENT_POWER = 0.85
-TOPIC_DOCUMENTS_POWER = 0.27
+TOPIC_IDF_POWER = -0.3
 
 #: A passage's aim is the mean of its neighbours, taken so many times over.
 COMPANY_STEPS = 2
