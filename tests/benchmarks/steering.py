@@ -84,7 +84,8 @@ def _row(data, name, names):
         nearest = (minilm()(texts[row] for row in rows) @ minilm()(names).T).argmax(axis=1)
         peer = np.mean(nearest == classes[rows])
     ours, plain = np.mean(figures, axis=0), np.mean(nearest_name(texts, names) == classes)
-    return [name, ours[0], plain, peer, *ours[1:]]
+    more = [np.mean(from_names(texts, names, len(names), s) == classes) for s in range(N_SEEDS, 5)]
+    return [name, np.mean([*(row[0] for row in figures), *more]), plain, peer, *ours[1:]]
 
 
 def own_topics(data):

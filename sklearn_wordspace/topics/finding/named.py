@@ -72,7 +72,7 @@ def _starts(units: np.ndarray, names: np.ndarray, mentions: np.ndarray) -> tuple
     weights *= (mentions / np.maximum(mentions.max(axis=1, keepdims=True), 1e-9)) ** 2
     # The name counts as three rows at a usual distance.
     means = (weights.T @ units + 1.5 * names) / (weights.sum(axis=0) + 3)[:, None]
-    directions = names + tuning.MENTION_WEIGHT * unit_rows(means)
+    directions = names + unit_rows(means)
     return unit_rows(directions) * row_norms(means)[:, None], weights.sum(axis=0)
 
 

@@ -118,10 +118,9 @@ OPENING_COST = 0.12
 NAMED_STEPS = 10
 NAMED_ROWS = 10_000
 NAME_WEIGHT = 0.65
-#: That start is the name, less this share of the mean name, plus `MENTION_WEIGHT` times the
-#: direction of the rows that mention it.
+#: That start is the name, less this share of the mean name, plus the direction of the rows that
+#: mention it.
 NAME_CENTRING = 0.8
-MENTION_WEIGHT = 2
 #: A row whose tf-idf cosine with a name is `FULL_MENTION` gains so much in log odds for that topic.
 MENTION_ODDS = 2.3
 FULL_MENTION = 0.07
@@ -130,7 +129,7 @@ FULL_MENTION = 0.07
 NAMED_SIZE_WEIGHT = 0.5
 MENTION_PRIOR = 1.3
 #: A direction is divided by the root of 1 + this times its relative variance inside the topics.
-WHITENING = 0.5
+WHITENING = 0.35
 #: A name claims a topic of a plain fit that mentions it this share as often as any topic does.
 CLAIM = 0.3
 
