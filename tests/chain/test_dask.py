@@ -37,7 +37,7 @@ from sklearn_wordspace import (
 from sklearn_wordspace._core import dask_runner
 from sklearn_wordspace._core.threads import thread_count
 from sklearn_wordspace.text.counting import shards
-from tests.samples import topical_documents
+from tests.samples import hard_documents, knowing_vectors, topical_documents
 
 TEXTS, LABELS = topical_documents(600)
 TEXTS = [*TEXTS, "", "solo"]
@@ -266,3 +266,10 @@ def test_predictions_keep_what_they_need_on_the_workers(client):
         time.sleep(0.2)  # The scheduler hears of whatever was let go.
         assert_array_equal(labels.compute(), model.predict(TEXTS))
         assert_allclose(scores.compute(), novelty_scores(model, TEXTS), atol=1e-5)
+
+
+def test_a_teachers_rows_meet_their_documents_in_any_partition():
+    texts, classes = hard_documents(602, own=0.1, length=14)
+    model = topic_pipeline(12, random_state=0)
+    model.fit(bag_of(texts), gloveembedder__teacher=knowing_vectors(classes))
+    assert adjusted_rand_score(classes, model[-1].labels_) > 0.9

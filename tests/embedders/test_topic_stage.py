@@ -191,12 +191,21 @@ def test_agreement_is_the_partial_correlation(seed):
         (np.where(np.arange(400)[:, None] == 7, np.nan, TEACHER), "row 7 has NaN"),
         (0 * TEACHER, "all zeros"),
         (FEW, "is no such table"),
+        (sparse.eye(400, 9000), "the limit is 8,192"),
         (len, "Call the encoder"),
     ],
 )
 def test_bad_vectors_are_refused(teacher, cause):
     with pytest.raises(ValueError, match=cause):
         taught(teacher)
+
+
+@pytest.mark.parametrize("rows", [slice(400, None), slice(3)])
+def test_a_lesson_of_empty_or_very_few_documents_is_left_out(rows):
+    teacher = np.zeros((420, 32))
+    teacher[rows] = 1
+    with pytest.warns(UserWarning, match="too few documents"):
+        assert taught(teacher, FEW + [""] * 20)[1].teacher_share_ == 0
 
 
 def test_a_teacher_needs_whole_documents_and_an_embedder_that_learns():

@@ -6,10 +6,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from ..._core.checks import MAX_COMPONENTS
 from ...text.corpus import Corpus
 from ...text.stream import Batch, join_batches
 from ..passages import MOST_PASSAGES
+
+#: Finding its principal directions takes the cube of this.
+MAX_TEACHER_WIDTH = 8192
 
 
 class Lesson(NamedTuple):
@@ -58,8 +60,11 @@ def check_vectors(name: str, vectors: Any, n_documents: int) -> Any:
         raise ValueError(f"{expected}, but is no such table: {error!s:.120}") from None
     if vectors.ndim != 2 or vectors.shape[0] != n_documents:
         raise ValueError(f"{expected}, but its shape is {vectors.shape}.")
-    if vectors.shape[1] > MAX_COMPONENTS:
-        raise ValueError(f"{expected}, of at most {MAX_COMPONENTS:,}; got {vectors.shape[1]:,}.")
+    if vectors.shape[1] > MAX_TEACHER_WIDTH:
+        raise ValueError(
+            f"{name} has vectors of {vectors.shape[1]:,} numbers, and the limit is "
+            f"{MAX_TEACHER_WIDTH:,}. Reduce them first, as with TruncatedSVD."
+        )
     return vectors
 
 
