@@ -33,7 +33,7 @@ class Encoder:
         self.model, self.seen = SentenceTransformer(f"sentence-transformers/{name}"), {}
 
     def __call__(self, texts):
-        new = list(set(texts) - self.seen.keys())
+        new = [text for text in dict.fromkeys(texts) if text not in self.seen]
         self.seen.update(zip(new, self.model.encode(new), strict=True))
         return np.array([self.seen[text] for text in texts])
 

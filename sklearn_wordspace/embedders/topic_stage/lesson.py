@@ -34,7 +34,7 @@ def read_lesson(teacher: Any, corpus: Corpus) -> Lesson:
     teacher = check_vectors("teacher", teacher, len(corpus))
     if (row := first_not_finite(teacher)) is not None:
         raise ValueError(f"teacher must hold finite numbers, but row {row:,} has NaN or infinity.")
-    rows = np.flatnonzero(np.ravel((teacher != 0).sum(axis=1)))
+    rows = np.flatnonzero(np.ravel(teacher.astype(bool).sum(axis=1)))
     if not len(rows):
         raise ValueError("Every row of teacher is all zeros. Give vectors for some documents.")
     encoded = corpus.batches.select(rows)

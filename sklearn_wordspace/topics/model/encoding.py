@@ -19,6 +19,7 @@ from ...embedders.pretrained import PretrainedEmbedder
 from ...embedders.topic_stage.lesson import check_vectors, first_not_finite
 from ...text.corpus import Corpus
 from ...text.passages import cut_passages
+from ...text.stream import offsets_of
 from ...text.tokenizing.containers import iterate_documents
 from ...text.tokenizing.rules import TextRules
 from ...text.tokenizing.scanner import without_markup
@@ -66,8 +67,10 @@ class Teacher:
         self._vectors = self._encode(_cleaned(sample[:count], corpus.text_rules))
         if not self._vectors.any():
             raise ValueError("The encoder gave all zeros for every document.")
-        places = (np.ones(count, np.float32), (self._rows, np.arange(count)))
-        return sparse.csr_matrix(places, (len(texts), count)) @ sparse.csr_matrix(self._vectors)
+        width, order = self._vectors.shape[1], np.argsort(self._rows)
+        starts = offsets_of(np.bincount(self._rows, minlength=len(texts)) * width)
+        columns = np.tile(np.arange(width, dtype=np.int32), count)
+        return sparse.csr_matrix((self._vectors[order].ravel(), columns, starts))
 
     def place(self, names: list[str], features: np.ndarray) -> np.ndarray:
         """Return a direction for each name among the training documents' `features`, or zeros."""
