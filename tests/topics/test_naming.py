@@ -14,6 +14,7 @@ from sklearn_wordspace import (
 )
 from sklearn_wordspace.text.tokenizing.rules import rules_for
 from sklearn_wordspace.text.tokenizing.tokenizer import tokenize
+from sklearn_wordspace.topics.describing.as_written import Writings
 from sklearn_wordspace.topics.describing.forms import related_forms
 from sklearn_wordspace.topics.describing.naming import Wording, name_clusters
 from sklearn_wordspace.topics.describing.unspaced import whole_words
@@ -272,3 +273,10 @@ def test_a_topic_pipelines_description_has_themes_and_leftovers():
         assert set(model[-1].themes(topics=theme.clusters)) == {theme.label}
     assert sum(theme.size for theme in description.themes) == model[-1].sizes_.sum()
     assert len(description.themes) == 3 and "No topic fits" in repr(description)
+
+
+def test_terms_that_are_written_alike_are_shown_once(monkeypatch, topical):
+    monkeypatch.setattr(Writings, "usual", lambda _, tokens, rows: tokens[0][:2])
+    described = TopicModel(3, random_state=0).fit(topical[0]).describe(topical[0]).clusters
+    assert sorted(one.name for one in described) == ["t0", "t1", "t2"]
+    assert all(one.keywords == (one.name,) for one in described)

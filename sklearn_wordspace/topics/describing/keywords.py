@@ -118,12 +118,13 @@ class KeywordFinder:
 
     def _keywords(self, ranked: dict[int, float], weights: np.ndarray) -> Iterator[str]:
         """Yield the terms that add a word to those before them."""
-        used: set[int] = set()
+        used, shown = set[int](), set[str]()
         for term in ranked:
-            if not (parts := self.terms.parts(term)) <= used and (
-                text := self._text(term, weights)
-            ):
+            text = None if (parts := self.terms.parts(term)) <= used else self._text(term, weights)
+            # Text without spaces can be cut into one word here and into two there.
+            if text and text not in shown:
                 used |= self.terms.with_kin(parts)
+                shown.add(text)
                 yield text
 
     def _name(self, ranked: dict[int, float], left: np.ndarray) -> tuple[str, ...]:
@@ -142,7 +143,7 @@ class KeywordFinder:
                 break
             parts = self.terms.parts(best)
             text = self._text(best, left) if used.isdisjoint(parts) else None
-            if text and (not name or _fits([*name, text])):
+            if text and text not in name and (not name or _fits([*name, text])):
                 name.append(text)
                 left[holders[best]] *= COVERED
                 used, fresh = used | self.terms.with_kin(parts), set()
