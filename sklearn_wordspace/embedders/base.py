@@ -128,15 +128,18 @@ class BaseEmbedder(ClassNamePrefixFeaturesOutMixin, TextStep, ABC):
         """Embed, and finish what that gives."""
         draft, is_topical = self._embed(corpus), corpus.window == "document"
         shapes, stage = is_topical and self._shapes_for_topics(corpus), None
+        if isinstance(draft, WordVectors) and not (self.subwords or shapes or lesson):
+            self.teacher_share_ = 0.0
+            return draft
+        corpus = corpus.over(draft.words)
+        if isinstance(draft, WordVectors):
+            draft = Draft(draft.words, draft.matrix.copy(), corpus.word_counts)
         if shapes or lesson:
             seed = draw_seed(getattr(self, "random_state", 0))
-            stage = TopicStage(corpus.over(draft.words), shapes, lesson, seed, self.n_jobs)
-        if isinstance(draft, WordVectors) and (self.subwords or stage):
-            draft = Draft(draft.words, draft.matrix.copy(), corpus.over(draft.words).word_counts)
-        if isinstance(draft, Draft):
-            draft = finish(draft, self.subwords, is_topical, self.n_jobs, stage)
+            stage = TopicStage(corpus, shapes, lesson, seed, self.n_jobs)
+        vectors = finish(draft, self.subwords, is_topical, self.n_jobs, stage)
         self.teacher_share_ = stage.teacher_share if stage else 0.0
-        return draft
+        return vectors
 
     def _shapes_for_topics(self, corpus: Corpus) -> bool:
         """Tell whether what was just learned from whole documents goes through the topic stage."""

@@ -40,9 +40,9 @@ def checksums(documents: list[Any]) -> np.ndarray:
     return np.fromiter(map(crc32, encoded), np.uint32, len(documents))
 
 
-def fair_order(members: Sequence[np.ndarray], random: Any, least: int = 1) -> np.ndarray:
-    """Shuffle the rows of some clusters so that each has its share of any start, or `least`."""
-    return _interleaved(list(map(random.permutation, members)), least)
+def fair_order(members: Sequence[np.ndarray], random: Any) -> np.ndarray:
+    """Shuffle the rows of some clusters so that each has its share of any start, or one row."""
+    return _interleaved(list(map(random.permutation, members)), 1)
 
 
 def _interleaved(members: Sequence[np.ndarray], least: int) -> np.ndarray:

@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
 from ...text.stream import Batch, Numbering
-from ...text.tokenizing.scanner import UNSPACED_BLOCKS
+from ...text.tokenizing.scanner import is_unspaced
 from ...vectors.neighbours import unit_rows
 from . import tuning
 
@@ -19,7 +19,7 @@ def find_languages(units: np.ndarray, documents: Batch) -> np.ndarray:
         clusters = np.unique((units @ centres.T).argmax(axis=1), return_inverse=True)[1]
         centres = unit_rows(_members(clusters) @ units, in_place=True)
     # The pairs of characters in Chinese are all topical, while single characters are not.
-    kinds = Numbering().add(word[0] if _is_unspaced(word) else word for word in documents.words)
+    kinds = Numbering().add(word[0] if is_unspaced(word) else word for word in documents.words)
     counts = documents.stream.renumber(kinds).term_counts(len(kinds))
     profiles = normalize(_members(clusters) @ counts.sign())
     return connected_components(profiles @ profiles.T > tuning.SAME_LANGUAGE)[1][clusters]
@@ -27,7 +27,3 @@ def find_languages(units: np.ndarray, documents: Batch) -> np.ndarray:
 
 def _members(groups: np.ndarray) -> sparse.csr_matrix:
     return sparse.csr_matrix((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))))
-
-
-def _is_unspaced(word: str) -> bool:
-    return not word.isascii() and any(low <= ord(word[0]) <= high for low, high in UNSPACED_BLOCKS)

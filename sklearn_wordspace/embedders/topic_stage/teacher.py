@@ -73,11 +73,11 @@ def _blend(
     for language in range(languages.max() + 1):
         rows = np.flatnonzero(languages == language)
         centre = theirs[rows].mean(axis=0)
-        ours, spread = _centered_units(own[rows]), row_norms(theirs[rows] - centre).mean()
+        ours, radius = _centered_units(own[rows]), row_norms(theirs[rows] - centre).mean()
         taught = _centered_units(theirs[rows])
         shares[rows] = share = judge(ours, taught, counts[rows], n_tokens * len(rows) // len(own))
         mixed = share * taught + (1 - share) * ours @ rotation(ours, taught)
-        blend[rows] = centre + spread * unit_rows(mixed)
+        blend[rows] = centre + radius * unit_rows(mixed)
     overall = judge(own, theirs, counts, n_tokens) if languages.any() else 0
     return unit_rows(blend, in_place=True), float(max(shares.mean(), overall))
 
